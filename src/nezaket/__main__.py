@@ -1,0 +1,3 @@
+from nezaket.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The model format: a folder with a manifest and checksummed files. Nothing is ever unpickled."""

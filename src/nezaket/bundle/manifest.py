@@ -1,0 +1,72 @@
+"""What `manifest.json` holds. docs/architecture.md describes each field."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+
+from nezaket.errors import BundleError
+from nezaket.schema import build
+from nezaket.text.normalise import NORMALISER_VERSION
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class NgramSettings:
+    """The cheap stage's calibrated logit is `bias + total * sum + peak * strongest word`."""
+
+    bias: float
+    total: float
+    peak: float
+    rude_word: float
+    """The evidence from which a word is marked as a span."""
+
+
+@dataclass(frozen=True)
+class GateSettings:
+    """The unsure band, in logits around the threshold, and the calibrated blend inside it."""
+
+    below: float
+    above: float
+    bias: float
+    first: float
+    second: float
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    labels: list[str]
+    """The harmless label, then the offensive one."""
+    categories: list[str]
+    threshold: float
+    window_penalty: float
+    ngrams: NgramSettings
+    gate: GateSettings
+    checksums: dict[str, str] = dataclasses.field(default_factory=dict)
+    format_version: int = FORMAT_VERSION
+    normaliser_version: int = NORMALISER_VERSION
+
+    def to_json(self) -> str:
+        return json.dumps(dataclasses.asdict(self), indent=2, ensure_ascii=False) + "\n"
+
+
+def parse_manifest(content: bytes) -> Manifest:
+    try:
+        fields = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise BundleError(f"manifest.json is not valid JSON ({error})") from None
+    # Versions come first: a newer manifest may lack any of today's fields.
+    for name, known in (("format", FORMAT_VERSION), ("normaliser", NORMALISER_VERSION)):
+        found = fields.get(f"{name}_version") if isinstance(fields, dict) else None
+        if isinstance(found, int) and found > known:
+            raise BundleError(
+                f"it has {name} version {found}, newer than the {known} that this release reads; "
+                "upgrade Nezaket"
+            )
+        if found != known:
+            raise BundleError(f"manifest.json should have {name}_version {known}, found {found!r}")
+    manifest = build(Manifest, fields, "manifest.json")
+    if len(manifest.labels) != 2 or not 0 <= manifest.threshold <= 1:
+        raise BundleError("manifest.json should have two labels and a threshold from 0 to 1")
+    return manifest

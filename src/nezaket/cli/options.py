@@ -1,0 +1,42 @@
+"""The options that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+class ProfileName(StrEnum):
+    fast = "fast"
+    balanced = "balanced"
+    accurate = "accurate"
+
+
+def _model(help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Model", **more)
+
+
+def _reading(help: str, *names: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Reading files")
+
+
+Model = Annotated[Path | None, _model("A bundle folder, in place of the shipped model.")]
+Profile = Annotated[ProfileName, _model("Trades speed for accuracy.")]
+Threshold = Annotated[float | None, _model("The score from which a text is OFF.")]
+Policy = Annotated[Path | None, _model("A TOML file with a site's own rules.")]
+Threads = Annotated[int | None, _model("A cap on cores.")]
+
+Column = Annotated[str | None, _reading("The text column's name, dotted name or number.")]
+Format = Annotated[str | None, _reading("csv, tsv, json, jsonl, parquet, xlsx or text.")]
+Encoding = Annotated[str | None, _reading("Such as utf-8, utf-16 or cp1254.")]
+Separator = Annotated[str | None, _reading("One character, or 'tab'.")]
+Quotes = Annotated[bool | None, _reading("Whether quotation marks enclose cells.")]
+Sheet = Annotated[str | None, _reading("A workbook's sheet, by name or number.")]
+Header = Annotated[bool, _reading("Whether the table has a header row.")]
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Report = Annotated[
+    Path | None, typer.Option(help="Also write an HTML report here.", dir_okay=False)
+]
+Data = Annotated[Path | None, typer.Option(envvar="NEZAKET_DATA", help="The data folder.")]

@@ -1,0 +1,1 @@
+"""Fetches public corpora from their makers."""

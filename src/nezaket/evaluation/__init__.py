@@ -1,0 +1,1 @@
+"""Measures a detector against labels: metrics, intervals, comparisons, robustness and bias."""

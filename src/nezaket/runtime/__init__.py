@@ -1,0 +1,1 @@
+"""Turns texts into predictions, with NumPy, tokenizers and ONNX Runtime alone."""

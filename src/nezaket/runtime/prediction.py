@@ -1,0 +1,53 @@
+"""What a detector says about a text."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Action = Literal["allow", "review", "block"]
+
+SCORE_DECIMALS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """`text[start:end]`, in the text exactly as it was given, is part of what makes it offensive."""
+
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    label: str
+    """OFF (insult, threat, profanity or swearing) or NOT."""
+    offensive: bool
+    score: float
+    """The calibrated probability of OFF."""
+    scores: dict[str, float]
+    """A probability for each label."""
+    category: str | None
+    """profanity, individual, group or other; None for a harmless text."""
+    action: Action
+    spans: tuple[Span, ...] = ()
+    """Filled only when asked for."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as values that JSON can hold."""
+        return {
+            "label": self.label,
+            "offensive": self.offensive,
+            "score": self.score,
+            "scores": self.scores,
+            "category": self.category,
+            "action": self.action,
+            "spans": [{"start": s.start, "end": s.end, "score": s.score} for s in self.spans],
+        }
+
+    def mask(self, text: str) -> str:
+        """The predicted text with one * for each character of each span."""
+        parts, position = [], 0
+        for span in self.spans:
+            parts += [text[position : span.start], "*" * (span.end - span.start)]
+            position = span.end
+        return "".join(parts) + text[position:]

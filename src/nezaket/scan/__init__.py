@@ -1,0 +1,1 @@
+"""Scores whole files: one function for a batch, a local driver and a Ray driver."""

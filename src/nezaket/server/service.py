@@ -1,0 +1,27 @@
+"""What the routes share."""
+
+from nezaket.errors import InputError
+from nezaket.runtime.detector import Detector, checked_texts
+from nezaket.runtime.prediction import Prediction
+from nezaket.server.batcher import Batcher
+from nezaket.server.metrics import Metrics
+
+MAX_TEXTS = 1000
+
+
+class Service:
+    def __init__(self, detector: Detector) -> None:
+        self.detector = detector
+        self.batcher = Batcher(detector)
+        self.metrics = Metrics(self.batcher)
+
+    async def predict(
+        self, texts: list[str], threshold: float | None = None, spans: bool = False
+    ) -> list[Prediction]:
+        """Texts are checked before they queue, so a bad one cannot fail another's batch."""
+        if len(texts) > MAX_TEXTS:
+            raise InputError(f"a request may hold {MAX_TEXTS:,} texts, found {len(texts):,}")
+        predictions = await self.batcher.predict(checked_texts(texts), threshold, spans)
+        for prediction in predictions:
+            self.metrics.texts.labels(prediction.label).inc()
+        return predictions

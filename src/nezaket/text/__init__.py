@@ -1,0 +1,1 @@
+"""Turkish text: casing, normalising with offsets, words, and windows for long texts."""

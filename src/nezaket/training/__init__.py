@@ -1,0 +1,1 @@
+"""Everything that makes a model. This is the only package that imports torch."""

@@ -1,0 +1,69 @@
+"""Texts with their training targets, and the project's one validation split."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nezaket.text.alphabet import without_turkish_letters
+from nezaket.text.normalise import normalise
+
+CATEGORIES = ("profanity", "individual", "group", "other")
+_NOT_A_LETTER = re.compile("[^a-z]")
+
+
+@dataclass(frozen=True)
+class Examples:
+    texts: list[str]
+    """As their authors wrote them."""
+    targets: NDArray[np.float32]
+    """The probability of OFF for each text; NaN where there is no label."""
+    categories: NDArray[np.float32]
+    """[texts, categories] probabilities; a row of zeros where the category is unknown."""
+
+    @classmethod
+    def of(
+        cls,
+        texts: Sequence[str],
+        targets: Sequence[float] | None = None,
+        categories: Sequence[str | None] = (),
+    ) -> Self:
+        one_hot = np.zeros((len(texts), len(CATEGORIES)), np.float32)
+        for row, category in enumerate(categories):
+            if category:
+                one_hot[row, CATEGORIES.index(category)] = 1
+        known = [np.nan] * len(texts) if targets is None else targets
+        return cls(list(texts), np.array(known, np.float32), one_hot)
+
+    @classmethod
+    def join(cls, parts: Sequence["Examples"]) -> Self:
+        return cls(
+            [text for part in parts for text in part.texts],
+            np.concatenate([part.targets for part in parts]),
+            np.concatenate([part.categories for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, selection: NDArray[Any] | slice) -> "Examples":
+        rows = np.arange(len(self))[selection]
+        return Examples([self.texts[i] for i in rows], self.targets[rows], self.categories[rows])
+
+    def with_texts(self, texts: list[str]) -> "Examples":
+        return replace(self, texts=texts)
+
+
+def duplicate_keys(texts: Sequence[str]) -> list[str]:
+    """Equal for texts that differ only in case, handles, punctuation or Turkish letters."""
+    return [_NOT_A_LETTER.sub("", without_turkish_letters(text)) for text in normalise(texts)]
+
+
+def folds(texts: Sequence[str]) -> NDArray[np.int64]:
+    """A number from 0 to 9 for each text, the same for duplicates. Fold 0 is for validation."""
+    digests = (hashlib.sha256(key.encode()).digest() for key in duplicate_keys(texts))
+    return np.array([int.from_bytes(digest[:8], "big") % 10 for digest in digests], np.int64)

@@ -1,0 +1,169 @@
+"""The models that a student learns from, and their blended soft labels."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.special import softmax
+from sklearn.metrics import roc_auc_score
+from tqdm import tqdm
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from nezaket.atomic import atomic_file
+from nezaket.bundle.folder import MANIFEST
+from nezaket.errors import InputError
+from nezaket.runtime.detector import load
+from nezaket.runtime.logits import logit, sigmoid
+from nezaket.tables.labelled import is_offensive_label, read_columns
+from nezaket.tables.table import ReadOptions
+from nezaket.text.normalise import normalise
+from nezaket.training import pretrained, trainer, transformer
+from nezaket.training.cache import cache_folder
+from nezaket.training.calibration import fit_logistic
+from nezaket.training.examples import CATEGORIES, Examples
+from nezaket.training.recipe import FineTuning
+from nezaket.training.vocabulary import Vocabulary
+
+_log = logging.getLogger(__name__)
+_TEXTS_PER_SAVE = 4000
+_FEWEST_TO_CALIBRATE = 50
+
+Logits = NDArray[np.float32]
+Teacher = Callable[[Sequence[str]], Logits]
+"""Gives [texts, 1 + categories] logits, with NaN for whatever it cannot say."""
+
+
+def _without_categories(offence: Sequence[float] | NDArray[np.float64]) -> Logits:
+    logits = np.full((len(offence), 1 + len(CATEGORIES)), np.nan, np.float32)
+    logits[:, 0] = offence
+    return logits
+
+
+def cached(teacher: Teacher, folder: Path) -> Teacher:
+    """No text is scored twice, in this run or a later one."""
+
+    def logits(texts: Sequence[str]) -> Logits:
+        keys = [hashlib.sha256(text.encode()).hexdigest()[:16] for text in normalise(texts)]
+        known: dict[str, Logits] = {}
+        for path in folder.glob("scores-*.npz"):
+            with np.load(path) as stored:
+                known.update(zip(stored["keys"].tolist(), stored["logits"], strict=True))
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        waiting = list(missing)
+        for start in tqdm(range(0, len(waiting), _TEXTS_PER_SAVE), "scoring", disable=not waiting):
+            part = waiting[start : start + _TEXTS_PER_SAVE]
+            scored = teacher([missing[key] for key in part])
+            with atomic_file(folder / f"scores-{part[0]}.npz") as file:
+                np.savez(file, keys=part, logits=scored)
+            known.update(zip(part, scored, strict=True))
+        return np.array([known[key] for key in keys], np.float32)
+
+    return logits
+
+
+def fine_tuned(
+    settings: FineTuning, vocabulary: Vocabulary, training: Examples, seed: int, folder: Path
+) -> Teacher:
+    """Trained only when it is first asked for a score that is not cached."""
+
+    @cache
+    def model() -> transformer.Classifier:
+        torch.manual_seed(seed)
+        network = transformer.from_pretrained(settings.encoder, vocabulary, "first")
+        offensive = np.flatnonzero(training.targets >= 0.5)
+        harmless = np.flatnonzero(training.targets < 0.5)
+        np.random.default_rng(seed).shuffle(harmless)
+        turns = np.resize(harmless, (settings.epochs, int(len(harmless) * settings.harmless_share)))
+        epochs = [training[np.concatenate([offensive, turn])] for turn in turns]
+        schedule = trainer.Schedule(
+            settings.learning_rate, settings.batch_tokens, seed, settings.frozen_layers
+        )
+        trainer.fit_once(network, vocabulary, epochs, schedule, folder / "teacher.safetensors")
+        return network
+
+    return cached(lambda texts: trainer.logits_of(model(), vocabulary, texts), folder)
+
+
+def _stored(path: Path) -> Teacher:
+    texts, cells = read_columns(path, ReadOptions(), "score")
+    try:
+        scores = np.array([cell.replace(",", ".") or "nan" for cell in cells], np.float64)
+    except ValueError as error:
+        raise InputError(f"the scores in {path} should be numbers ({error})") from None
+    if ((scores < 0) | (scores > 1)).any():
+        raise InputError(f"the scores in {path} should be probabilities from 0 to 1")
+    known = dict(zip(normalise(texts), logit(scores), strict=True))
+    return lambda asked: _without_categories([known.get(text, np.nan) for text in normalise(asked)])
+
+
+def _classifier(name: str) -> Teacher:
+    tokenizer = pretrained.load(AutoTokenizer, name)
+    model, loading = pretrained.load(
+        AutoModelForSequenceClassification, name, output_loading_info=True
+    )
+    if loading["missing_keys"]:
+        raise InputError(f"{name} is an encoder with no classifier; give it as --fine-tune")
+    labels = model.config.id2label
+    offensive = [
+        i for i, label in labels.items() if is_offensive_label(label.removeprefix("LABEL_"))
+    ]
+    if not offensive:
+        raise InputError(
+            f"expected {name} to have a label such as OFF, found {list(labels.values())}"
+        )
+
+    @torch.no_grad()
+    def logits(texts: Sequence[str]) -> Logits:
+        scores = np.empty(len(texts))
+        order = np.argsort([len(text) for text in texts])
+        for rows in np.array_split(order, -(-len(order) // 32)):
+            batch = [texts[row] for row in rows]
+            inputs = tokenizer(
+                batch, padding=True, truncation=True, max_length=256, return_tensors="pt"
+            )
+            scores[rows] = model(**inputs).logits.double().softmax(-1)[:, offensive].sum(-1).numpy()
+        return _without_categories(logit(scores))
+
+    return logits
+
+
+def ready_made(name: str, cache_root: Path) -> Teacher:
+    """A file of scores, a bundle (`shipped` too), or a classifier on the hub or in a folder."""
+    path = Path(name)
+    if path.is_file():
+        return _stored(path)
+    if name == "shipped" or (path / MANIFEST).exists():
+        detector = load(None if name == "shipped" else path, profile="accurate")
+        return cached(
+            lambda texts: _without_categories(logit([p.score for p in detector.predict(texts)])),
+            cache_folder(cache_root, "teacher", detector.version),
+        )
+    changed = sorted(each.stat().st_mtime for each in path.glob("*"))
+    return cached(_classifier(name), cache_folder(cache_root, "teacher", name, changed))
+
+
+def soft_labels(
+    teachers: Sequence[Teacher], texts: Sequence[str], validation: Examples
+) -> Examples:
+    """The mean of the teachers' calibrated logits; NaN where none has one."""
+    opinions = np.empty((len(teachers), len(texts), 1 + len(CATEGORIES)))
+    for number, (teacher, opinion) in enumerate(zip(teachers, opinions, strict=True), 1):
+        checked = teacher(validation.texts)[:, 0]
+        opinion[:] = teacher(texts).reshape(opinion.shape)
+        known = ~np.isnan(checked)
+        labels = validation.targets[known]
+        if len(labels) >= _FEWEST_TO_CALIBRATE and 0 < labels.mean() < 1:
+            _log.info(
+                "teacher %d: validation AUC %.4f", number, roc_auc_score(labels, checked[known])
+            )
+            bias, slope = fit_logistic([checked[known]], labels)
+            opinion[:, 0] = bias + slope * opinion[:, 0]
+    counts = (~np.isnan(opinions)).sum(axis=0)
+    mean = np.nansum(opinions, axis=0) / np.where(counts, counts, np.nan)
+    categories = np.nan_to_num(softmax(mean[:, 1:], axis=1)).astype(np.float32)
+    return Examples(list(texts), sigmoid(mean[:, 0]).astype(np.float32), categories)

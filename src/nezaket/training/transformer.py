@@ -1,0 +1,141 @@
+"""A BERT-family classifier, written to match the graph that `export` builds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel
+
+from nezaket.errors import InputError
+from nezaket.training import pretrained
+from nezaket.training.examples import CATEGORIES
+from nezaket.training.vocabulary import Vocabulary
+
+_PRETRAINED_NAMES = {
+    "query": "attention.self.query",
+    "key": "attention.self.key",
+    "value": "attention.self.value",
+    "merge": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "expand": "intermediate.dense",
+    "contract": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+
+Summary = Literal["first", "mean"]
+"""What the last layer starts from: it computes one vector for the text, not one for each token."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: int
+    positions: int
+    layers: int
+    width: int
+    heads: int
+    inner_width: int
+    epsilon: float
+    summary: Summary
+
+
+class Layer(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.heads = shape.heads
+        self.query = nn.Linear(shape.width, shape.width)
+        self.key = nn.Linear(shape.width, shape.width)
+        self.value = nn.Linear(shape.width, shape.width)
+        self.merge = nn.Linear(shape.width, shape.width)
+        self.attention_norm = nn.LayerNorm(shape.width, shape.epsilon)
+        self.expand = nn.Linear(shape.width, shape.inner_width)
+        self.contract = nn.Linear(shape.inner_width, shape.width)
+        self.output_norm = nn.LayerNorm(shape.width, shape.epsilon)
+
+    def forward(self, asking: Tensor, states: Tensor, mask: Tensor) -> Tensor:
+        """`asking` attends to `states`; both are [batch, tokens, width]."""
+        query, key, value = (
+            each.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for each in (self.query(asking), self.key(states), self.value(states))
+        )
+        # On a CPU, plain products beat the fused kernel at the length of a tweet.
+        affinity = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2) + mask.to(key.dtype)
+        attended = (affinity.softmax(-1).to(value.dtype) @ value).transpose(1, 2).flatten(2)
+        states = self.attention_norm(asking + self.merge(attended))
+        output: Tensor = self.output_norm(
+            states + self.contract(functional.gelu(self.expand(states)))
+        )
+        return output
+
+
+class Classifier(nn.Module):
+    """Gives the logit of OFF, then one logit for each category."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.pieces = nn.Embedding(shape.rows, shape.width)
+        self.positions = nn.Embedding(shape.positions, shape.width)
+        self.norm = nn.LayerNorm(shape.width, shape.epsilon)
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        self.head = nn.Linear(shape.width, 1 + len(CATEGORIES))
+        nn.init.normal_(self.head.weight, std=0.01)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """[batch, tokens] embedding rows, padded with -1, to [batch, 1 + categories]."""
+        mask = torch.where(rows < 0, -1e4, 0.0)[:, None, None, :]
+        states = self.norm(self.pieces(rows.clamp(min=0)) + self.positions.weight[: rows.shape[1]])
+        *lower, last = self.layers
+        for layer in lower:
+            states = layer(states, states, mask)
+        if self.shape.summary == "first":
+            summary = states[:, :1]
+        else:
+            present = (rows >= 0)[..., None]
+            summary = (states * present).sum(1, keepdim=True) / present.sum(1, keepdim=True)
+        states = last(summary, states, mask)
+        with torch.autocast(states.device.type, enabled=False):
+            logits: Tensor = self.head(states[:, 0].float())
+        return logits
+
+    def freeze(self, layers: int) -> None:
+        """Stop training the embeddings and the lowest `layers` layers."""
+        for module in (self.pieces, self.positions, self.norm, *self.layers[:layers]):
+            module.requires_grad_(False)
+
+
+def from_pretrained(
+    name: str, vocabulary: Vocabulary, summary: Summary, layers: int | None = None
+) -> Classifier:
+    """A classifier on the encoder `name`, keeping at most its lowest `layers` layers."""
+    encoder = pretrained.load(AutoModel, name, dtype=torch.float32)
+    config, embeddings = encoder.config, encoder.embeddings
+    if config.model_type not in ("bert", "xlm-roberta"):
+        raise InputError(f"expected a BERT or XLM-R encoder, but {name} is {config.model_type}")
+    sources = encoder.encoder.layer[:layers]
+    # XLM-R counts positions from the one after its padding id.
+    first_position = config.pad_token_id + 1 if config.model_type == "xlm-roberta" else 0
+    positions = embeddings.position_embeddings.weight[first_position:]
+    pieces = embeddings.word_embeddings.weight.detach().numpy()
+    model = Classifier(
+        Shape(
+            rows=vocabulary.sources.shape[0],
+            positions=len(positions),
+            layers=len(sources),
+            width=config.hidden_size,
+            heads=config.num_attention_heads,
+            inner_width=config.intermediate_size,
+            epsilon=config.layer_norm_eps,
+            summary=summary,
+        )
+    )
+    with torch.no_grad():
+        mixed = vocabulary.sources @ pieces[: vocabulary.sources.shape[1]]
+        model.pieces.weight.copy_(torch.from_numpy(mixed))
+        model.positions.weight.copy_(positions + embeddings.token_type_embeddings.weight[0])
+    model.norm.load_state_dict(embeddings.LayerNorm.state_dict())
+    for layer, source in zip(model.layers, sources, strict=True):
+        for ours, theirs in _PRETRAINED_NAMES.items():
+            layer.get_submodule(ours).load_state_dict(source.get_submodule(theirs).state_dict())
+    return model

@@ -1,0 +1,129 @@
+"""Prunes a multilingual vocabulary to the pieces that normalised Turkish needs.
+
+Normalised text has no capitals and is often typed without Turkish letters, which a pretrained
+tokenizer cuts into scraps. So each kept piece is listed under every spelling that it can have
+there ("▁Türkiye" as "▁türkiye", "▁turkiye" and "▁türkıye"), and the word keeps its embedding.
+"""
+
+import hashlib
+import json
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+from nezaket.atomic import atomic_file
+from nezaket.errors import InputError
+from nezaket.text.alphabet import fold_character, without_turkish_letters
+
+_SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
+_COMMON = 20  # Pieces seen this often are also listed under their rarest spellings.
+_RESPELLING_PENALTY = 1.0  # In log-probability: a proper spelling wins a close segmentation.
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    tokenizer: Tokenizer
+    rows: NDArray[np.int32]
+    """The embedding row of each token id; spellings of one piece share a row."""
+    sources: scipy.sparse.csr_array
+    """[rows, pretrained pieces]: each row is a weighted mean of pretrained embeddings."""
+
+    @property
+    def fingerprint(self) -> str:
+        sources = self.sources.data.tobytes() + self.sources.indices.astype(np.int64).tobytes()
+        return hashlib.sha256(self.rows.tobytes() + sources).hexdigest()
+
+    def save(self, path: Path) -> None:
+        sources = self.sources.tocoo()
+        with atomic_file(path) as file:
+            tokenizer = np.frombuffer(self.tokenizer.to_str().encode(), np.uint8)
+            np.savez(file, tokenizer, self.rows, sources.data, *sources.coords)
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        with np.load(path) as stored:
+            tokenizer, rows, shares, *places = stored.values()
+        sources = scipy.sparse.csr_array((shares, tuple(places)))
+        return cls(Tokenizer.from_buffer(tokenizer.tobytes()), rows, sources)
+
+    def encode(self, normalised: Sequence[str]) -> list[NDArray[np.int32]]:
+        """The embedding rows of each text."""
+        return [self.rows[each.ids] for each in self.tokenizer.encode_batch_fast(list(normalised))]
+
+
+def _spellings(piece: str, count: int) -> Iterator[tuple[str, float]]:
+    """Each way to write the piece in normalised text, with how often people choose it."""
+    proper = "".join(map(fold_character, piece))
+    plain = without_turkish_letters(proper)
+    shares = {plain: 0.08, proper: 1.0}
+    if count >= _COMMON:  # Capitals typed without İ.
+        shares = {plain.replace("i", "ı"): 0.005, proper.replace("i", "ı"): 0.005, **shares}
+    if " " not in proper:
+        yield from shares.items()
+
+
+def _is_always_kept(piece: str) -> bool:
+    """Single Latin letters, digits, punctuation and emoji, so that any Turkish text has pieces."""
+    character = piece.removeprefix("▁") or piece
+    return len(character) == 1 and (
+        character < "\u0180" or unicodedata.category(character) in ("So", "Sk", "Sc")
+    )
+
+
+def prune(pretrained: Tokenizer, texts: Sequence[str], min_count: int) -> Vocabulary:
+    """Keep the pieces that occur `min_count` times in `texts`, which are not normalised."""
+    model = json.loads(pretrained.to_str())["model"]
+    if model["type"] != "Unigram":
+        raise InputError(
+            f"expected an encoder with a Unigram vocabulary, found {model['type']}; "
+            "use one of the XLM-R family"
+        )
+    pretrained.no_padding()
+    pretrained.no_truncation()
+    counts: Counter[int] = Counter()
+    for start in range(0, len(texts), 10_000):
+        for encoding in pretrained.encode_batch_fast(list(texts[start : start + 10_000])):
+            counts.update(encoding.ids)
+
+    weights: dict[str, dict[int, float]] = defaultdict(dict)
+    scores: dict[str, float] = {}
+    for special in _SPECIAL:
+        weights[special][pretrained.token_to_id(special)], scores[special] = 1.0, 0.0
+    for source, (piece, score) in enumerate(model["vocab"]):
+        if piece.startswith("<") and len(piece) > 1:
+            continue
+        if counts[source] >= min_count or _is_always_kept(piece):
+            for spelling, share in _spellings(piece, counts[source]):
+                weights[spelling][source] = share * (counts[source] + 0.1)
+                adjusted = score - _RESPELLING_PENALTY * (share < 1)
+                scores[spelling] = max(scores.get(spelling, -np.inf), round(adjusted, 3))
+
+    mixes: dict[tuple[tuple[int, float], ...], int] = {}
+    rows = [mixes.setdefault(_mix(each), len(mixes)) for each in weights.values()]
+    row, column, share = zip(*((r, c, s) for mix, r in mixes.items() for c, s in mix), strict=True)
+    sources = scipy.sparse.csr_array((share, (row, column)), dtype=np.float32)
+    return Vocabulary(_tokenizer(scores), np.array(rows, np.int32), sources)
+
+
+def _mix(weights: dict[int, float]) -> tuple[tuple[int, float], ...]:
+    """The sources that matter for a spelling, with shares that sum to one."""
+    major = {s: weight for s, weight in weights.items() if weight >= 0.3 * max(weights.values())}
+    return tuple((source, weight / sum(major.values())) for source, weight in major.items())
+
+
+def _tokenizer(scores: dict[str, float]) -> Tokenizer:
+    # The special pieces are renamed with a space, so that no text can spell one.
+    pieces = [(f"{p} " if p in _SPECIAL else p, score) for p, score in scores.items()]
+    tokenizer = Tokenizer(models.Unigram(pieces, unk_id=_SPECIAL.index("<unk>")))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="<s> $A </s>", special_tokens=[(s, _SPECIAL.index(s)) for s in ("<s>", "</s>")]
+    )
+    return tokenizer
