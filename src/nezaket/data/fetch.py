@@ -41,18 +41,20 @@ CORPORA = {
 
 
 def fetch(corpus: Corpus, data: Path) -> Path:
-    """Put the corpus in its folder under `data`. Nothing is written unless the checksum is right."""
+    """Put the corpus in its folder under `data`. A wrong checksum leaves nothing written."""
     try:
         with urllib.request.urlopen(corpus.url, timeout=_TIMEOUT_SECONDS) as response:
             content = response.read(MAX_DOWNLOAD_BYTES)
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise InputError(
-            f"cannot download {corpus.url} ({error}); check the connection, or give a mirror with --url"
+            f"cannot download {corpus.url} ({error}); "
+            "check the connection, or give a mirror with --url"
         ) from None
     found = hashlib.sha256(content).hexdigest()
     if found != corpus.sha256:
         raise InputError(
-            f"{corpus.url} should have the SHA-256 {corpus.sha256}, found {found}; nothing was saved"
+            f"{corpus.url} should have the SHA-256 {corpus.sha256}, found {found}; "
+            "nothing was saved"
         )
 
     folder = data / corpus.folder

@@ -70,7 +70,8 @@ def _threshold_for(curve: Curve, name: str, wanted: float) -> dict[str, float]:
     reached, other = (curve.precision, curve.recall)[:: 1 if name == "precision" else -1]
     if reached.max() < wanted:
         raise InputError(
-            f"no threshold gives a {name} of {wanted} on these rows; the most is {reached.max():.3f}"
+            f"no threshold gives a {name} of {wanted} on these rows; "
+            f"the most is {reached.max():.3f}"
         )
     best = np.where(reached >= wanted, other, -1).argmax()
     return {

@@ -76,7 +76,7 @@ def retyping_report(
 def identity_report(
     detector: Detector, texts: Sequence[str], truth: Array, flagged: Array
 ) -> dict[str, Any]:
-    """False alarms for each term: on the file's harmless texts that have it, and on neutral ones."""
+    """False alarms for each term: on the harmless texts that have it, and on neutral ones."""
     harmless = normalise(
         [text for text, offensive in zip(texts, truth, strict=True) if not offensive]
     )

@@ -38,7 +38,8 @@ def _chart(
     parts += [_text(_x(tick), _y(0) + 18, f"{tick:g}") for tick in _TICKS]
     parts.append(_text(_x(0.5), _y(0) + 38, axes[0]))
     parts.append(_text(-_y(0.5), 14, axes[1], 'text-anchor="middle" transform="rotate(-90)"'))
-    return f'<svg viewBox="0 0 480 320" role="img" aria-label="{escape(title)}">{"".join([*parts, *marks])}</svg>'
+    content = "".join([*parts, *marks])
+    return f'<svg viewBox="0 0 480 320" role="img" aria-label="{escape(title)}">{content}</svg>'
 
 
 def curve(

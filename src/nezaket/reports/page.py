@@ -7,10 +7,12 @@ from pathlib import Path
 from nezaket.atomic import atomic_file
 
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; color: #1d2329 }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto;
+       padding: 0 1rem; color: #1d2329 }
 h2 { margin-top: 2rem; font-size: 1.15rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .3rem 1.2rem .3rem 0; border-bottom: 1px solid #d9dee3; text-align: left; vertical-align: top }
+th, td { padding: .3rem 1.2rem .3rem 0; border-bottom: 1px solid #d9dee3;
+         text-align: left; vertical-align: top }
 td:last-child { overflow-wrap: anywhere }
 svg { width: 31rem; max-width: 100%; font-size: 13px }
 """

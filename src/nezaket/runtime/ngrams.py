@@ -11,13 +11,14 @@ from nezaket.runtime.features import hash_features
 from nezaket.runtime.logits import Floats
 from nezaket.text.words import Words, find_words
 
-WEIGHT_UNIT = 2.0**-10
+WEIGHT_UNIT = np.float64(2**-10)
 """Weights are stored as whole multiples of this."""
 
 
 def length_scale(word_counts: NDArray[np.intp]) -> Floats:
     """Damps the sum over a text's words, so that length alone is no evidence."""
-    return 1 / np.sqrt(word_counts + 4.0)
+    scales: Floats = 1 / np.sqrt(word_counts + 4.0)
+    return scales
 
 
 @dataclass(frozen=True)

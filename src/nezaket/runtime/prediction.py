@@ -10,7 +10,7 @@ SCORE_DECIMALS = 6
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """`text[start:end]`, in the text exactly as it was given, is part of what makes it offensive."""
+    """`text[start:end]`, in the text exactly as it was given, helps to make it offensive."""
 
     start: int
     end: int

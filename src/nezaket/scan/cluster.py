@@ -22,12 +22,12 @@ Row = dict[str, Any]
 _BLOCK_BYTES = 500_000
 
 
-def _read(row: Row, job: Job) -> Iterator[Row]:
+def _read(number: int, job: Job) -> Iterator[Row]:
     try:
-        for piece in job.pieces(job.inputs[row["id"]]):
-            yield {"input": row["id"], "content": pickle.dumps(piece)}
+        for piece in job.pieces(job.inputs[number]):
+            yield {"input": number, "content": pickle.dumps(piece)}
     except NezaketError as error:
-        yield {"input": row["id"], "content": pickle.dumps(error)}
+        yield {"input": number, "content": pickle.dumps(error)}
 
 
 class _Worker:
@@ -60,14 +60,13 @@ def _results(job: Job, detector: Detector) -> Iterator[tuple[Summary, Scored | N
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_max_block_size = _BLOCK_BYTES
     context.execution_options.preserve_order = not job.to_folder
-    workers = ray.data.ActorPoolStrategy(size=max(1, int(ray.cluster_resources().get("CPU", 1))))
+    cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+    readers, workers = ray.data.TaskPoolStrategy(size=cores), ray.data.ActorPoolStrategy(size=cores)
     # Reading is a small share of the work, so it reserves no core.
     inputs = ray.data.from_items(
         [{"id": n} for n in range(len(job.inputs))], override_num_blocks=len(job.inputs)
     )
-    pieces = inputs.flat_map(
-        _read, fn_args=[job], num_cpus=0, compute=ray.data.TaskPoolStrategy(size=workers.max_size)
-    )
+    pieces = inputs.flat_map(lambda row: _read(row["id"], job), compute=readers, num_cpus=0)
     arguments = [job, pickle.dumps(detector.with_settings(threads=1))]
     for row in pieces.map(
         _Worker, fn_constructor_args=arguments, compute=workers, num_cpus=1

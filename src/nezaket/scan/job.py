@@ -138,5 +138,6 @@ def check_alike(first: Output, other: Output, source: Path) -> None:
     ):
         raise InputError(
             f"{source} has other columns than the first input ({', '.join(other.layout.columns)} "
-            f"against {', '.join(first.layout.columns)}) or other types; write to a folder, as in -o results/"
+            f"against {', '.join(first.layout.columns)}) or other types; "
+            "write to a folder, as in -o results/"
         )

@@ -55,7 +55,8 @@ class Summary:
     def __str__(self) -> str:
         offensive = self.categories.total()
         failed = f", {self.errors:,} not scored (see the error column)" if self.errors else ""
-        return f"{self.rows:,} rows, {offensive:,} offensive ({offensive / (self.rows or 1):.1%}){failed}"
+        share = offensive / (self.rows or 1)
+        return f"{self.rows:,} rows, {offensive:,} offensive ({share:.1%}){failed}"
 
     def write_report(self, path: Path, detector: Detector) -> None:
         categories = [(name, f"{count:,}") for name, count in self.categories.most_common()]

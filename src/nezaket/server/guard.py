@@ -17,7 +17,10 @@ MAX_UPLOADS_AT_ONCE = 2
 UPLOAD_PREFIX = "/review/"
 
 _KEYED_PREFIXES = ("/v1/", UPLOAD_PREFIX, "/metrics")
-_POLICY = b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_POLICY = (
+    b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    b"img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 # Swagger UI starts from an inline script and styles itself inline.
 _DOCS_POLICY = _POLICY.replace(b"'self'", b"'self' 'unsafe-inline'", 2)
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]

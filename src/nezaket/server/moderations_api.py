@@ -4,7 +4,7 @@ import secrets
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Response
-from pydantic import BaseModel, ConfigDict, FailFast, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from nezaket.runtime.prediction import Prediction
 from nezaket.server.responses import json_response
@@ -24,9 +24,11 @@ class TextPart(BaseModel):
 class ModerationRequest(BaseModel):
     model_config = ConfigDict(strict=True)
 
-    input: str | Annotated[list[str], FailFast()] | Annotated[list[TextPart], FailFast()] = Field(
-        description="Images are refused."
-    )
+    input: (
+        str
+        | Annotated[list[str], Field(fail_fast=True)]
+        | Annotated[list[TextPart], Field(fail_fast=True)]
+    ) = Field(description="Images are refused.")
     model: str | None = Field(None, description="Ignored.")
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, FailFast
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from nezaket.errors import InputError
@@ -29,8 +29,8 @@ _PAGE = Path(__file__).parent / "page"
 
 
 class Sheet(BaseModel):
-    columns: Annotated[list[str], FailFast()]
-    rows: Annotated[list[Annotated[list[str], FailFast()]], FailFast()]
+    columns: Annotated[list[str], Field(fail_fast=True)]
+    rows: Annotated[list[Annotated[list[str], Field(fail_fast=True)]], Field(fail_fast=True)]
 
 
 def _read(path: Path, name: str, options: ReadOptions) -> Response:

@@ -43,8 +43,8 @@ class RecordBatch(Batch):
         for line, row in zip(self.lines, self.rows, strict=True):
             if not row.keys() <= known:
                 raise InputError(
-                    f"record {line} has the key {min(row.keys() - known)!r}, which the first lacks; "
-                    "write JSON Lines, or read from a file in place of a pipe"
+                    f"record {line} has the key {min(row.keys() - known)!r}, which the first "
+                    "lacks; write JSON Lines, or read from a file in place of a pipe"
                 )
         return [[row.get(column) for column in columns] for row in self.rows]
 

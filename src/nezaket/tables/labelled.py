@@ -10,46 +10,9 @@ from nezaket.tables.columns import describe, find_named, find_text, find_usual, 
 from nezaket.tables.files import open_table
 from nezaket.tables.table import Field, ReadOptions, Table
 
-_LABEL_NAMES = [
-    "label",
-    "labels",
-    "etiket",
-    "sinif",
-    "class",
-    "subtaska",
-    "gold",
-    "target",
-    "tag",
-    "offensive",
-    "isoffensive",
-]
-_HARMLESS = [
-    "not",
-    "0",
-    "false",
-    "no",
-    "none",
-    "hayir",
-    "temiz",
-    "normal",
-    "notoffensive",
-    "nonoffensive",
-    "clean",
-]
-_OFFENSIVE = [
-    "off",
-    "1",
-    "true",
-    "yes",
-    "evet",
-    "offensive",
-    "saldirgan",
-    "hate",
-    "nefret",
-    "hakaret",
-    "kufur",
-    "toxic",
-]
+_LABEL_NAMES = "label labels etiket sinif class subtaska gold target tag offensive".split()
+_HARMLESS = "not 0 false no none hayir temiz zararsiz normal notoffensive nonoffensive".split()
+_OFFENSIVE = "off 1 true yes evet offensive saldirgan hate nefret hakaret kufur toxic".split()
 _CATEGORIES = {"prof": "profanity", "ind": "individual", "grp": "group", "oth": "other"}
 
 
@@ -83,7 +46,8 @@ def read_by_id(path: Path) -> dict[str, str]:
     with open_table(path, ReadOptions(header=False)) as table:
         if len(table.fields) != 2:
             raise InputError(
-                f"{path} should have an id and a label in each row; found {len(table.fields)} columns"
+                f"{path} should have an id and a label in each row; "
+                f"found {len(table.fields)} columns"
             )
         lines, (ids, values) = _read(table, [field for _, field in table.fields])
     found: dict[str, str] = {}
@@ -151,7 +115,8 @@ def read_labelled(
                 f"{place}: expected a label such as OFF, NOT, 1 or 0, found {label!r}; name the "
                 f"offensive ones among {seen} with --positive"
                 if key
-                else f"{place}: the row has no label{f' in {gold}' if gold else ''}; add one or remove the row"
+                else f"{place}: the row has no label{f' in {gold}' if gold else ''}; "
+                "add one or remove the row"
             )
     return Labelled(
         texts, [offensive[each] for each in labels], [categories[each] for each in labels]

@@ -29,11 +29,14 @@ _UTF8_TURKISH = re.compile("|".join("çğıöşüİ").encode())
 class _Stream(io.RawIOBase):
     """Unpacks, and lets the first bytes be looked at without using them up."""
 
-    def __init__(self, file: io.BufferedReader, live: bool) -> None:
+    def __init__(self, file: "io.BufferedReader[io.FileIO]", live: bool) -> None:
         self._file, self._live, self._given = file, live, 0
         packed = file.peek(2)[:2] == b"\x1f\x8b"
         self._content = gzip.GzipFile(fileobj=file) if packed else file
-        self.head = self._unread = self._next(_HEAD_BYTES)
+        head = more = self._next(_HEAD_BYTES)
+        while more and b"\n" not in more and len(head) < _HEAD_BYTES:  # A pipe's first whole line.
+            head += (more := self._next(_HEAD_BYTES))
+        self.head = self._unread = head
 
     def _next(self, size: int) -> bytes:
         try:
@@ -63,7 +66,7 @@ class Source:
         self.path, self._encoding = path, encoding
         self.live = path == STANDARD_STREAM or not path.is_file()
         raw = io.FileIO(0, closefd=False) if path == STANDARD_STREAM else io.FileIO(path)
-        self.file = io.BufferedReader(raw)
+        self.file = io.BufferedReader(raw, 2**16)
         if not self.live:  # Closing a pipe would wait for the thread that is reading it.
             closing.enter_context(self.file)
         self._stream = _Stream(self.file, self.live)

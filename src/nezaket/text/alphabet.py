@@ -73,7 +73,7 @@ def fold_character(character: str) -> str:
         return character
     if "\U0001f150" <= character <= "\U0001f189":  # Letters in black circles and squares.
         return chr(ord("a") + (ord(character) - 0x1F150) % 32)
-    base, *accents = unicodedata.normalize("NFKD", character)
+    base, *accents = list(unicodedata.normalize("NFKD", character))
     if not all(unicodedata.category(accent)[0] == "M" for accent in accents):
         return character
     base = _LOOK_ALIKES.get(base) or lower(base)[0]

@@ -96,10 +96,17 @@ def _blank_handles_and_links(batch: _Batch) -> None:
         batch.drop(batch.codes == ord(MARKUP))
 
 
+def _in_word(codes: Codes) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = (
+        (alphabet.kinds(codes) != 0) | (codes == ord("@")) | (codes == ord("$"))
+    )
+    return found
+
+
 def _join_spaced_letters(batch: _Batch) -> None:
     """Join three or more lone letters that have the same separator between them."""
     codes = batch.codes
-    in_word = alphabet.kinds(codes) != 0
+    in_word = _in_word(codes)
     lone = np.flatnonzero(in_word[1:-1] & ~in_word[:-2] & ~in_word[2:]) + 1
     if len(lone) < 3:
         return
@@ -124,7 +131,7 @@ def _read_digits_as_letters(batch: _Batch) -> None:
         return
     around = codes[found[:, None] + np.arange(-3, 4)]
     kinds = alphabet.kinds(around)
-    in_word = (kinds != 0) | (around == ord("@")) | (around == ord("$"))
+    in_word = _in_word(around)
     before, after = kinds[:, 2], kinds[:, 4]
     inside = (before == LETTER) & (after == LETTER)
     # "5km" and "7gün" are numbers far more often than disguises.

@@ -46,7 +46,7 @@ def _choose_band(
 ) -> GateSettings:
     """Of the bands that hold at most `share` of the texts, the one nearest to asking about all."""
     wanted = sigmoid(Gate(blend, [threshold]).blend(first, second))
-    # What a text loses by going without the transformer: a wrong verdict, or at least a worse score.
+    # Without the transformer a text gets a worse score, and perhaps another verdict.
     loss = np.abs(wanted - sigmoid(first)) * (
         1 + 4 * ((wanted >= threshold) != (first >= logit(threshold)))
     )

@@ -94,8 +94,9 @@ def prune(pretrained: Tokenizer, texts: Sequence[str], min_count: int) -> Vocabu
 
     weights: dict[str, dict[int, float]] = defaultdict(dict)
     scores: dict[str, float] = {}
+    ids = pretrained.get_vocab()
     for special in _SPECIAL:
-        weights[special][pretrained.token_to_id(special)], scores[special] = 1.0, 0.0
+        weights[special][ids[special]], scores[special] = 1.0, 0.0
     for source, (piece, score) in enumerate(model["vocab"]):
         if piece.startswith("<") and len(piece) > 1:
             continue
@@ -107,8 +108,8 @@ def prune(pretrained: Tokenizer, texts: Sequence[str], min_count: int) -> Vocabu
 
     mixes: dict[tuple[tuple[int, float], ...], int] = {}
     rows = [mixes.setdefault(_mix(each), len(mixes)) for each in weights.values()]
-    row, column, share = zip(*((r, c, s) for mix, r in mixes.items() for c, s in mix), strict=True)
-    sources = scipy.sparse.csr_array((share, (row, column)), dtype=np.float32)
+    row, column, shares = zip(*((r, c, s) for mix, r in mixes.items() for c, s in mix), strict=True)
+    sources = scipy.sparse.csr_array((shares, (row, column)), dtype=np.float32)
     return Vocabulary(_tokenizer(scores), np.array(rows, np.int32), sources)
 
 
