@@ -64,7 +64,8 @@ async def overload(process, url, cases, rate, duration):
 
     async def ask(connection, body, expected):
         reader, writer = connection
-        head = f"POST /v1/predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+        head = "POST /v1/predict HTTP/1.1\r\nHost: localhost\r\n"
+        head += f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
         writer.write(head.encode() + body)
         head = await reader.readuntil(b"\r\n\r\n")
         answer = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
@@ -85,9 +86,7 @@ async def overload(process, url, cases, rate, duration):
             if elapsed >= (len(memory) + 0.9) * duration / 5:
                 memory.append(round(process.memory_info().rss / 1e6))
             await asyncio.sleep(0.005)
-    print(
-        f"\n{sent / duration:,.0f} requests a second for {duration} s: {dict(outcomes)}; MB {memory}"
-    )
+    print(f"\n{sent / duration:,.0f} requests a second: {dict(outcomes)}; MB {memory}")
 
 
 def main(overload_seconds=300):

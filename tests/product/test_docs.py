@@ -13,7 +13,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = [
     pytest.param(language, code, id=f"{page.stem}-{number}")
     for page in PAGES
-    for number, (language, code) in enumerate(re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S))
+    for number, (language, code) in enumerate(
+        re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S)
+    )
 ]
 LOCAL_SPARK = {
     "SPARK_LOCAL_IP": "127.0.0.1",
@@ -30,7 +32,9 @@ def test_examples_run(language, code, tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = [sys.executable, "-c"] if language == "python" else ["sh", "-ec"]
-    subprocess.run([*command, code], cwd=tmp_path, env={**os.environ, **LOCAL_SPARK, "PATH": path}, check=True)
+    subprocess.run(
+        [*command, code], cwd=tmp_path, env={**os.environ, **LOCAL_SPARK, "PATH": path}, check=True
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -125,6 +125,7 @@ def test_an_insult_at_the_end_of_the_longest_text_is_found(detector):
     [
         (RUDE, "***** mısın sen?"),
         (POLITE, POLITE),
+        ("<b>sa</b>lak mısın", "<b>**</b>*** mısın"),
         ("😀 İŞTE tam bir <b>SALAAAK</b>!", "😀 İŞTE tam bir <b>*******</b>!"),
         ("s.a.l.a.k mısın sen", "********* mısın sen"),
     ],
@@ -135,7 +136,8 @@ def test_masking(detector, text, masked):
 
 def test_an_attack_with_no_rude_word_gets_the_span_of_its_sentence(detector):
     attack = "Senin gibilerin bu ülkede yeri yok."
-    assert detector.mask(f"Bak şimdi. {attack}") == "Bak şimdi. " + "*" * len(attack)
+    for before in ("Bak şimdi. ", "bak şimdi \n"):
+        assert detector.mask(before + attack) == before + "*" * len(attack)
 
 
 @pytest.mark.parametrize(

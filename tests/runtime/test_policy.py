@@ -37,6 +37,18 @@ def test_an_allowed_phrase_wins_over_a_blocked_word_inside_it(with_policy):
     ]
 
 
+def test_a_blocked_phrase_wins_over_an_allowed_word_inside_it(with_policy):
+    assert with_policy('allow = ["elma"]\nblock = ["elma suyu"]').predict("elma suyu").score == 1
+
+
+def test_terms_match_capitals_typed_without_a_dotted_i(with_policy):
+    detector = with_policy('block = ["bilet", "sik"]')
+    assert [p.score == 1 for p in detector.predict(["BILET SATILIR", "SIK SIK GEL"])] == [
+        True,
+        False,
+    ]
+
+
 def test_a_forum_may_tolerate_swearing_but_not_attacks(detector, with_policy):
     assert detector.predict(SWEARING).category == "profanity"
     swearing, attack = with_policy("[thresholds]\nprofanity = 1").predict([SWEARING, RUDE])

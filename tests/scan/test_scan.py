@@ -118,6 +118,7 @@ def test_folders_and_patterns(cli, tmp_path):
     assert places == [("in/a.csv", "2"), ("in/a.csv", "3"), ("in/deep/b.csv", "2")]
     (tmp_path / "in/c.txt").write_text("selam")
     assert "write to a folder" in cli("scan", "in", "-o", "all.csv", status=2).stderr
+    assert "write to a folder" in cli("scan", "in", "-o", "all.jsonl", status=2).stderr
     cli("scan", "in", "-o", "out/")
     written = {
         str(p.relative_to(tmp_path / "out")): len(read_csv(p))

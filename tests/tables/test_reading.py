@@ -9,6 +9,7 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+import xlsxwriter
 
 from nezaket import InputError
 from nezaket.tables import source, xlsx
@@ -83,6 +84,21 @@ def test_a_character_across_the_end_of_the_sample(tmp_path, padding, encoding):
         ("a.csv", "a,a,\n1,bir,x\n", {"column": "2"}, ["bir"]),
         ("a.csv", "1,çok iyi\n2,pek kötü\n", {"header": False}, ["çok iyi", "pek kötü"]),
         ("a.csv", "text,id\n", {}, []),
+        ("a.csv", "Yorumlar;;\nNo;Kişi;Açıklama\n1;ali;çok iyi\n", {}, ["çok iyi"]),
+        ("a.csv", "Yorumlar\nNo;Kişi;Açıklama\n1;ali;çok iyi\n", {}, ["çok iyi"]),
+        ("a.csv", "Tarih:;01.01.2027\nNo;Görüş;Puan\n1;çok iyi;5\n", {}, ["çok iyi"]),
+        ("a.csv", "Ocak raporu\nyorum\nçok iyi\n", {}, ["çok iyi"]),
+        ("a.csv", ",Görüş\n0,bir\n1,iki\n", {"column": "2"}, ["bir", "iki"]),
+        (
+            "a.csv",
+            "Görüş\nçok iyi\nselam, iyi günler\nevet, öyle\n",
+            {},
+            ["çok iyi", "selam, iyi günler", "evet, öyle"],
+        ),
+        ("a.csv", "comment,Görüş\n1,çok iyi\n", {}, ["çok iyi"]),
+        ("a.txt", "bir\niki\n", {"column": "1"}, ["bir", "iki"]),
+        ("a.json", '{"text": "bir", "mentions": [{"name": "Ali Veli"}]}', {}, ["bir"]),
+        ("a.json", '{"data": {"comments": ["bir", "iki"]}}', {}, ["bir", "iki"]),
         ("a.txt", "bir, iki\n\nyorum\n", {}, ["bir, iki", "", "yorum"]),
         ("a.txt", "selam, mesaj\n", {}, ["selam, mesaj"]),
         ("a.txt", "piç".encode("cp1254"), {}, ["piç"]),
@@ -97,6 +113,20 @@ def test_a_character_across_the_end_of_the_sample(tmp_path, padding, encoding):
 )
 def test_finding_the_texts(tmp_path, name, content, options, texts):
     assert texts_of(tmp_path, name, content, **options) == texts
+
+
+def test_turkish_letters_and_quoting_that_start_late(tmp_path):
+    content = "id\ttext\n" + "1\tplain\n" * 200_000 + '2\t"şu ""söz""\nbitti"\n'
+    assert texts_of(tmp_path, "a.tsv", content.encode("cp1254"))[-1] == 'şu "söz"\nbitti'
+
+
+def test_formulas_give_their_result_or_else_their_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", "bir"])
+        sheet.write_formula("A3", "=UPPER(A2)", value="BİR")
+        sheet.write_formula("A4", "=iki kelime", value="")
+    assert read_back(tmp_path / "a.xlsx")[1:] == [["bir"], ["BİR"], ["=iki kelime"]]
 
 
 def test_a_json_list_longer_than_the_window(tmp_path):
@@ -115,7 +145,13 @@ def test_a_json_list_longer_than_the_window(tmp_path):
         ("a.csv", "text,yorum\nbir,iki\n", "Name one with --column"),
         ("a.csv", "1,ilk yorum bu\n2,ikinci yorum bu\n", "--no-header"),
         ("a.csv", "text\nşöyle böyle\n".encode() + b"\xfe\n", "mixed encodings"),
-        ("a.csv", b"text\n" + b"plain\n" * 200_000 + b"\xfeey\n", "line 200002 is not utf_8"),
+        (
+            "a.csv",
+            b"text\n" + "şöyle\n".encode() * 200_000 + b"\xfe\n",
+            "line 200002 is not utf_8",
+        ),
+        ("a.csv", "text\nselam 😀\n".encode() + b"\xf0\x9f", "mixed encodings"),
+        ("a.csv", "ali,ilk yorum\nveli,ikinci yorum\n", "--no-header"),
         ("a.csv", bytes(range(256)) * 9, "binary"),
         ("a.csv", bytes(5000), "binary"),
         ("a.csv.gz", gzip.compress(b"text\n" + b"bir\n" * 999)[:-12], "cut short"),

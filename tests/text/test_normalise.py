@@ -26,6 +26,8 @@ turkish = st.text("abcçdefgğhıijklmnoöprsştuüvyzâ .,!", max_size=40)
         ("@USER @ayse.k_34 selam", "selam"),
         ("bak https://ornek.com/a?b=1 ve www.ornek.com URL", "bak ve"),
         ("ayse@ornek.com.tr yaz", "ayse yaz"),
+        ("@mk bak www.ornek.com,salak", "amk bak ,salak"),
+        ("<o:p><td nowrap>bir</td></o:p>[b=iki üç]", "bir [b=iki üç]"),
         ("#GüzelGün", "güzelgün"),
         ("salaaaak!!!!! saat", "salak!! saat"),
         ("s a l a k mısın", "salak mısın"),

@@ -30,10 +30,11 @@ def test_windows_are_short_and_leave_nothing_out(words):
         (
             "mal",
             ["mal", "malsınız", "mallardan", "malın", "mal'a", "maldı"],
-            ["malzeme", "malatya", "kemal"],
+            ["malzeme", "malatya", "malum", "kemal"],
         ),
         ("KÖPEK", ["köpeği", "kopekler", "kopegin", "köpekleriniz"], ["köpeğ", "köpekbalığı"]),
         ("sik", ["sik"], ["sık", "eksik", "sikke"]),
+        ("am", ["am"], ["ama", "amca"]),
         ("kara liste", ["kara listeye"], ["kara", "liste"]),
         ("bahis*", ["bahissitesi"], ["bahsi"]),
         ("c++", ["c++"], ["c"]),

@@ -85,7 +85,11 @@ def scan(
     from nezaket.tables.files import check_target, expand
     from nezaket.tables.table import ReadOptions
 
-    started, inputs, target = time.monotonic(), expand(files), Path(output)
+    started, inputs, target = (
+        time.monotonic(),
+        expand(files, leaving_out=Path(output)),
+        Path(output),
+    )
     on_ray = engine is Engine.ray or ray_address is not None
     to_folder = (
         output.endswith(("/", os.sep))
@@ -128,6 +132,6 @@ def scan(
             summary = local.scan(job, detector, progress)
     if report:
         summary.write_report(report, detector)
-    for note in summary.notes:
+    for note in dict.fromkeys(summary.notes):
         tell(note)
     tell(f"{summary} in {time.monotonic() - started:.1f} s, model {detector.version}")

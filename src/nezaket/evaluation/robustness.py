@@ -83,7 +83,6 @@ def identity_report(
     report = {}
     for term in IDENTITIES:
         pattern = compile_terms([term])
-        assert pattern
         alarms = flagged[~truth][np.array([bool(pattern.search(text)) for text in harmless], bool)]
         neutral = _flags(detector, [sentence.format(term) for sentence in _NEUTRAL_SENTENCES])
         report[term] = {

@@ -11,8 +11,8 @@ from nezaket.runtime.cascade import Cascade
 from nezaket.runtime.logits import sigmoid
 from nezaket.runtime.policy import Policy
 from nezaket.runtime.prediction import SCORE_DECIMALS, Action, Prediction, Span
+from nezaket.runtime.site_terms import SiteTerms
 from nezaket.text.normalise import normalise, normalise_aligned
-from nezaket.text.terms import compile_terms
 
 _ACTIONS: tuple[Action, ...] = ("allow", "block", "review", "review")
 
@@ -32,17 +32,19 @@ class Judge:
         room = np.minimum(self._thresholds, 1 - self._thresholds) / 2
         self._review = np.minimum(policy.review, room)
         self._lowest_that_matters = (self._thresholds - self._review).min()
-        self._allow, self._block = compile_terms(policy.allow), compile_terms(policy.block)
+        self._terms = SiteTerms(policy) if policy.allow or policy.block else None
         self._cascade = cascade.around(thresholds)
 
     def __call__(self, texts: Sequence[str], with_spans: bool) -> list[Prediction]:
         normalised = normalise(texts)
-        if self._allow:  # Blanks keep every other character at its offset.
-            normalised = [self._allow.sub(lambda m: " " * len(m[0]), text) for text in normalised]
+        blocked: Sequence[Sequence[Span]] = [()] * len(texts)
+        if self._terms:
+            applied = list(map(self._terms.apply, texts, normalised))
+            normalised, blocked = [text for text, _ in applied], [found for _, found in applied]
         reading = self._cascade.read(normalised)
         scores = sigmoid(reading.logits).round(SCORE_DECIMALS)
-        if self._block:
-            scores[[bool(self._block.search(text)) for text in normalised]] = 1.0
+        if self._terms:
+            scores[list(map(bool, blocked))] = 1.0
 
         categories = np.zeros(len(texts), np.intp)
         near = np.flatnonzero(scores >= self._lowest_that_matters).tolist()
@@ -72,15 +74,12 @@ class Judge:
         if with_spans and (rows := np.flatnonzero(flagged).tolist()):
             aligned = normalise_aligned([texts[row] for row in rows])
             rude = spans.rude_words(self._cascade, [normalised[row] for row in rows])
-            for row, alignment, found in zip(rows, aligned, rude, strict=True):
-                text, score = normalised[row], predictions[row].score
-                if self._block:
-                    found += [Span(*match.span(), 1.0) for match in self._block.finditer(text)]
+            for row, alignment, words in zip(rows, aligned, rude, strict=True):
+                found = [*words, *blocked[row]]
                 if not found:
-                    found = [
-                        spans.worst_sentence(self._cascade, text, reading.strongest[row], score)
-                    ]
-                predictions[row] = replace(
-                    predictions[row], spans=spans.in_original(found, alignment)
-                )
+                    lines = spans.with_line_breaks(normalised[row], texts[row], alignment)
+                    window, score = reading.strongest[row], predictions[row].score
+                    found = [spans.worst_sentence(self._cascade, lines, window, score)]
+                placed = spans.in_original(found, texts[row], alignment)
+                predictions[row] = replace(predictions[row], spans=placed)
         return predictions

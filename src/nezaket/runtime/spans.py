@@ -1,5 +1,6 @@
 """Finds what makes a flagged text offensive."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from nezaket.runtime.cascade import Cascade
 from nezaket.runtime.logits import sigmoid
 from nezaket.runtime.ngrams import length_scale
 from nezaket.runtime.prediction import SCORE_DECIMALS, Span
+from nezaket.text.markup import outside_tags
 from nezaket.text.normalise import Aligned
 from nezaket.text.windows import sentences
 from nezaket.text.words import find_words
@@ -29,28 +31,38 @@ def rude_words(cascade: Cascade, normalised: Sequence[str]) -> list[list[Span]]:
     return found
 
 
-def worst_sentence(cascade: Cascade, text: str, window: str, score: float) -> Span:
-    """The sentence of `window`, a part of `text`, that scores highest by itself."""
-    start = text.index(window)
-    found = sentences(text, start, start + len(window))
+def with_line_breaks(text: str, original: str, aligned: Aligned) -> str:
+    """The normalised text with its line breaks back, since a line ends a sentence too."""
+    if "\n" not in original:
+        return text
+    characters = list(text)
+    for space in re.finditer(" ", aligned.text):
+        if "\n" in original[aligned.ends[space.start() - 1] : aligned.starts[space.end()]]:
+            characters[space.start()] = "\n"
+    return "".join(characters)
+
+
+def worst_sentence(cascade: Cascade, lines: str, window: str, score: float) -> Span:
+    """The sentence of `window`, a part of `lines`, that scores highest by itself."""
+    start = lines.replace("\n", " ").index(window)
+    found = sentences(lines, start, start + len(window))
     if len(found) == 1:
         return Span(*found[0], score)
-    logits = cascade.window_logits([text[start:end] for start, end in found])
+    logits = cascade.window_logits([lines[start:end] for start, end in found])
     return Span(*found[logits.argmax()], score)
 
 
-def in_original(spans: Sequence[Span], aligned: Aligned) -> tuple[Span, ...]:
+def in_original(spans: Sequence[Span], original: str, aligned: Aligned) -> tuple[Span, ...]:
     """Spans of a normalised text as ordered, separate spans of the text as it was given."""
     merged: list[Span] = []
     for span in sorted(spans, key=lambda span: span.start):
-        covered = aligned.text[span.start : span.end]
-        first = span.end - len(covered.lstrip())
-        last = span.start + len(covered.rstrip()) - 1
-        if first > last:
+        if span.start == span.end:
             continue
-        start, end, score = int(aligned.starts[first]), int(aligned.ends[last]), span.score
-        if merged and start < merged[-1].end:
-            earlier = merged.pop()
-            start, end, score = earlier.start, max(end, earlier.end), max(score, earlier.score)
-        merged.append(Span(start, end, score))
+        first, last = int(aligned.starts[span.start]), int(aligned.ends[span.end - 1])
+        for start, end in outside_tags(original, first, last):
+            score = span.score
+            if merged and start < merged[-1].end:
+                earlier = merged.pop()
+                start, end, score = earlier.start, max(end, earlier.end), max(score, earlier.score)
+            merged.append(Span(start, end, score))
     return tuple(merged)

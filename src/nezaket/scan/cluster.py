@@ -45,11 +45,12 @@ class _Worker:
     def _score(self, input_number: int, piece: Piece) -> tuple[Summary, Scored | None]:
         job = self._job
         scored = piece, score_or_recall(job, self._detector, piece.texts)
+        summary = Summary.of(*scored)
         if job.to_folder and piece.number:
             # Named by its place in the input, so a worker's second try replaces the first.
             name = f"part-{input_number:05}-{piece.number:06}.{job.output_for(piece.layout).format}"
-            write_file(job, job.output / name, [scored])
-        return Summary.of(*scored), None if job.to_folder else scored
+            write_file(job, job.output / name, [scored], summary.notes)
+        return summary, None if job.to_folder else scored
 
 
 def _results(job: Job, detector: Detector) -> Iterator[tuple[Summary, Scored | None]]:
@@ -80,7 +81,7 @@ def _results(job: Job, detector: Detector) -> Iterator[tuple[Summary, Scored | N
 def _clear_for_parts(folder: Path, resume: bool) -> None:
     """Parts of another scan would pass for this one's."""
     names = [each.name for each in folder.glob("[!.]*")]
-    unfinished = (folder / ".progress").is_dir() and all(name.startswith("part-") for name in names)
+    unfinished = all(name.startswith("part-") for name in names)
     if names and not (resume and unfinished):
         remedy = "give --resume to go on with it" if unfinished else "choose an empty folder"
         raise InputError(f"{folder} already holds {min(names)}; {remedy}")
@@ -110,7 +111,7 @@ def scan(
                 yield piece
 
     with journal(job), ray_session(address, detector.threads):
-        write_all(job, scored())
+        write_all(job, scored(), summary.notes)
     if job.to_folder:
         (job.output / FINISHED_MARK).touch()
     return summary

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from nezaket.errors import InputError
-from nezaket.tables.columns import find_text, plain
-from nezaket.tables.files import check_is_no_input, check_target, format_of, open_table
+from nezaket.tables.columns import find_text
+from nezaket.tables.files import check_are_no_inputs, check_target, format_of, open_table
+from nezaket.tables.header import plain
 from nezaket.tables.output import Output
 from nezaket.tables.source import STANDARD_STREAM
 from nezaket.tables.table import Batch, Field, Layout, ReadOptions
@@ -70,12 +72,17 @@ class Job:
             format = "csv" if layout.format in unfit else layout.format
         return Output(format, layout, added, self.keep_formulas)
 
+    @cached_property
+    def _common_folder(self) -> str:
+        return os.path.commonpath(
+            [os.path.normpath(each.parent.absolute()) for each in self.inputs]
+        )
+
     def target_for(self, source: Path, format: str) -> Path:
         """In an output folder, each input keeps its place below the inputs' common folder."""
         if not self.to_folder:
             return self.output
-        root = os.path.commonpath([os.path.abspath(each.parent) for each in self.inputs])  # noqa: PTH100
-        target = self.output / os.path.relpath(source, root)
+        target = self.output / os.path.relpath(source, self._common_folder)
         return (
             target if format_of(target) == format else target.with_name(f"{target.name}.{format}")
         )
@@ -105,37 +112,40 @@ def check(job: Job) -> None:
         check_target(job.output, job.inputs)
 
     files = [source for source in job.inputs if source.is_file()]
-    outputs = {
-        source: job.output_for(next(job.pieces(source)).layout)
-        for source in files
-        if len(job.inputs) > 1 or job.to_folder
-    }
-    targets = [job.target_for(source, output.format) for source, output in outputs.items()]
-    for target in dict.fromkeys(targets):
-        check_is_no_input(target, job.inputs)
-    if job.to_folder and len(set(targets)) < len(targets):
-        raise InputError(f"two inputs would get the same name in {job.output}; scan them apart")
-    for source, output in outputs.items() if not job.to_folder else ():
-        check_alike(outputs[files[0]], output, source)
+    if job.to_folder:
+        targets = [job.target_for(each, _output_of(job, each).format) for each in files]
+        check_are_no_inputs(targets, job.inputs)
+        if len(set(targets)) < len(targets):
+            raise InputError(f"two inputs would get the same name in {job.output}; scan them apart")
+        return
+    if len(files) > 1:
+        first = _output_of(job, files[0])
+        for source in files[1:]:
+            check_alike(first, _output_of(job, source), source)
+    if (job.output_format or format_of(job.output)) == "xlsx" and not job.only_offensive:
+        _check_fits_a_sheet(job, [each for each in files if format_of(each) != "xlsx"])
 
-    into_a_sheet = (job.output_format or format_of(job.output)) == "xlsx"
-    if into_a_sheet and not job.only_offensive and not job.to_folder:
-        from nezaket.tables.xlsx import check_row_count
 
-        rows = 0
-        for piece in (
-            each for source in files if format_of(source) != "xlsx" for each in job.pieces(source)
-        ):
-            check_row_count(rows := rows + len(piece.batch))
+def _output_of(job: Job, source: Path) -> Output:
+    return job.output_for(next(job.pieces(source)).layout)
+
+
+def _check_fits_a_sheet(job: Job, files: list[Path]) -> None:
+    from nezaket.tables.xlsx import check_row_count
+
+    for rows in accumulate(len(piece.batch) for each in files for piece in job.pieces(each)):
+        check_row_count(rows)
 
 
 def check_alike(first: Output, other: Output, source: Path) -> None:
     """Inputs can share one output only if their rows fit its columns."""
-    as_records = first.format in ("json", "jsonl") and first.added == other.added
-    typed = first.format == "parquet"
-    if (first.columns != other.columns and not as_records) or (
-        typed and first.layout.types != other.layout.types
-    ):
+    # From JSON to JSON each record brings its own keys.
+    if {first.format, other.layout.format} <= {"json", "jsonl"}:
+        alike = first.added == other.added
+    else:
+        same_types = first.format != "parquet" or first.layout.types == other.layout.types
+        alike = first.columns == other.columns and same_types
+    if not alike:
         raise InputError(
             f"{source} has other columns than the first input ({', '.join(other.layout.columns)} "
             f"against {', '.join(first.layout.columns)}) or other types; "

@@ -23,5 +23,5 @@ def scan(job: Job, detector: Detector, progress: Progress = lambda rows, share: 
                 progress(summary.rows, share and (done + share) / len(job.inputs))
 
     with journal(job):
-        write_all(job, scored())
+        write_all(job, scored(), summary.notes)
     return summary

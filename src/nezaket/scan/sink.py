@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -30,14 +31,14 @@ def _write_piece(job: Job, output: Output, write: Write, piece: Piece, verdicts:
     write(batch, dict(zip(output.added, added, strict=True)))
 
 
-def write_file(job: Job, target: Path, scored: Iterable[Scored]) -> None:
+def write_file(job: Job, target: Path, scored: Iterable[Scored], notes: list[str]) -> None:
     """All of `scored`, of which there is at least one, into one file."""
     try:
         with ExitStack() as closing:
             output = None
             for piece, verdicts in scored:
                 if output is None:
-                    output = job.output_for(piece.layout)
+                    output = replace(job.output_for(piece.layout), on_note=notes.append)
                     if job.to_folder:
                         target.parent.mkdir(parents=True, exist_ok=True)
                     write = closing.enter_context(create_table(target, output))
@@ -50,9 +51,9 @@ def write_file(job: Job, target: Path, scored: Iterable[Scored]) -> None:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
 
 
-def write_all(job: Job, scored: Iterable[Scored]) -> None:
+def write_all(job: Job, scored: Iterable[Scored], notes: list[str]) -> None:
     def target_of(item: Scored) -> Path:
         return job.target_for(item[0].source, job.output_for(item[0].layout).format)
 
     for target, group in groupby(scored, target_of):
-        write_file(job, target, group)
+        write_file(job, target, group, notes)

@@ -1,5 +1,6 @@
 """What every request passes first: who may ask, how much they may send, and safe headers."""
 
+import asyncio
 import hmac
 import ipaddress
 from collections.abc import Collection
@@ -16,6 +17,7 @@ MAX_UPLOAD_BYTES = 50_000_000
 MAX_UPLOADS_AT_ONCE = 2
 UPLOAD_PREFIX = "/review/"
 
+_STALL_SECONDS = 30
 _KEYED_PREFIXES = ("/v1/", UPLOAD_PREFIX, "/metrics")
 _POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -68,11 +70,17 @@ class Guard:
         path, headers = scope["path"], dict(scope["headers"])
         is_upload = path.startswith(UPLOAD_PREFIX)
         limit, received = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES, 0
+        more_to_come = True
         too_large = f"the body is over the limit of {limit:,} bytes; send it in parts"
 
         async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
+            nonlocal received, more_to_come
+            try:
+                async with asyncio.timeout(_STALL_SECONDS if is_upload and more_to_come else None):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, f"the upload stalled for {_STALL_SECONDS} s") from None
+            more_to_come = message.get("more_body", False)
             received += len(message.get("body", b""))
             if received > limit:
                 raise HTTPException(413, too_large)

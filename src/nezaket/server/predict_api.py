@@ -19,7 +19,7 @@ class PredictRequest(BaseModel):
 
     model_config = ConfigDict(
         strict=True,
-        extra="forbid",
+        extra="allow",
         json_schema_extra={"examples": [{"text": "Salak mısın sen?", "mask": True}]},
     )
 
@@ -56,6 +56,11 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post("/v1/predict", response_model=OneAnswer | ManyAnswers)
     async def predict(request: PredictRequest) -> Response:
         """Score one text or many."""
+        # Left to pydantic, each of many unknown fields would cost an error of its own.
+        for name in request.model_extra or ():
+            raise InputError(
+                f"unknown field {name[:50]!r}; expected {', '.join(PredictRequest.model_fields)}"
+            )
         if (request.text is None) == (request.texts is None):
             raise InputError("expected either text or texts, and not both")
         texts = (request.texts or []) if request.text is None else [request.text]

@@ -51,7 +51,7 @@ def _read(path: Path, name: str, options: ReadOptions) -> Response:
                     f"the page takes {MAX_ROWS:,} rows and {MAX_CHARACTERS:,} characters; "
                     "use nezaket scan for a larger file"
                 )
-    return json_response(content)
+    return json_response({**content, "notes": table.notes})
 
 
 def add_routes(app: FastAPI) -> None:
@@ -63,7 +63,11 @@ def add_routes(app: FastAPI) -> None:
 
     @app.post(f"{UPLOAD_PREFIX}read", include_in_schema=False)
     async def read(
-        request: Request, name: str, column: str | None = None, sheet: str | None = None
+        request: Request,
+        name: str,
+        column: str | None = None,
+        sheet: str | None = None,
+        header: bool = True,
     ) -> Response:
         """The cells and texts of the file in the body, or the `choices` for its text column."""
         with tempfile.TemporaryDirectory() as folder:
@@ -71,7 +75,9 @@ def add_routes(app: FastAPI) -> None:
             with path.open("wb") as file:
                 async for chunk in request.stream():
                     file.write(chunk)
-            return await run_in_threadpool(_read, path, name, ReadOptions(column, sheet=sheet))
+            return await run_in_threadpool(
+                _read, path, name, ReadOptions(column, sheet=sheet, header=header)
+            )
 
     @app.post(f"{UPLOAD_PREFIX}save", include_in_schema=False)
     def save(sheet: Sheet) -> Response:

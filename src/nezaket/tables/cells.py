@@ -7,7 +7,7 @@ from typing import Any
 import simplejson
 
 _ENCODER = simplejson.JSONEncoder(
-    ensure_ascii=False, allow_nan=True, encoding=None, default=lambda value: as_text(value)
+    ensure_ascii=False, ignore_nan=True, encoding=None, default=lambda value: as_text(value)
 )
 
 # A spreadsheet reads a CSV cell that starts with = + - or @ as a formula. Most such cells are

@@ -1,50 +1,15 @@
-"""Finds the header row and the column that holds the texts."""
+"""Finds the column that holds the texts."""
 
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from nezaket.errors import InputError
+from nezaket.tables.header import TEXT_NAMES, could_be_header, plain
 from nezaket.tables.table import Field, Table
-from nezaket.text.alphabet import fold_character, without_turkish_letters
-
-TEXT_NAMES = frozenset(
-    "text texts tweet tweets comment comments message messages content body review post "
-    "sentence fulltext tweettext commenttext messagetext reviewtext commentbody textoriginal "
-    "metin metinler yorum yorumlar mesaj mesajlar icerik ileti gonderi cumle tivit yorummetni "
-    "mesajmetni tweetmetni yorumicerigi mesajicerigi".split()
-)
-TITLE_ROWS = 20
-"""The header is looked for in this many rows."""
 
 _PROSE = re.compile(r"[^\W\d_]{2}\W* +\W*[^\W\d_]{2}")
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
-
-
-def plain(name: object) -> str:
-    """A name without its case, Turkish letters, spaces and punctuation."""
-    folded = without_turkish_letters("".join(map(fold_character, str(name)[:200])))
-    return "".join(filter(str.isalnum, folded))
-
-
-def filled(row: Sequence[Any]) -> int:
-    return sum(cell is not None and str(cell).strip() != "" for cell in row)
-
-
-def names_text(row: Sequence[Any], column: str | None) -> bool:
-    """Whether a row has the wanted column's name or, with none wanted, a usual one."""
-    wanted = {plain(column)} if column else TEXT_NAMES
-    return any(plain(cell) in wanted for cell in row if isinstance(cell, str) and cell)
-
-
-def find_header(rows: Sequence[Sequence[Any]], column: str | None) -> int:
-    """The index of the header among the first rows. A title has fewer cells than the header."""
-    counts = [filled(row) for row in rows[:TITLE_ROWS]]
-    widening = [i for i, count in enumerate(counts) if count > max(counts[:i], default=0)]
-    named = [index for index in widening if names_text(rows[index], column)]
-    if named:
-        return next((index for index in named if counts[index] > 1), named[0])
-    return next((index for index in widening if counts[index] > 1), 0)
 
 
 def describe(table: Table) -> str:
@@ -81,14 +46,15 @@ def find_text(table: Table, column: str | None) -> Field:
     """The column asked for, or the evident one: by its name, or as the only one with prose."""
     if column is not None:
         return find_named(table, column)
-    found = find_usual(table, TEXT_NAMES)
-    if len(found) > 1:
-        found = [field for field in found if not _is_numbers(table.sample.values(field))]
-    if not found and not _has_data_for_header(table):
-        found = [field for _, field in table.fields if _is_prose(table.sample.values(field))]
-        found = found or [field for _, field in table.fields if len(table.fields) == 1]
-    if len(found) == 1:
-        return found[0]
+    usual = find_usual(table, TEXT_NAMES)
+    named = [field for field in usual if not _is_numbers(table.sample.values(field))]
+    if len(named) == 1:
+        return named[0]
+    prose = [each for each in table.fields if _is_prose(table.sample.values(each[1]))]
+    guesses = prose or [each for each in table.fields if each[1] in usual or len(table.fields) == 1]
+    if not named and len(guesses) == 1 and not _may_lack_header(table, guesses[0][0]):
+        table.notes.append(f"{table.name}: took the column {guesses[0][0]!r} for the texts")
+        return guesses[0][1]
     raise InputError(
         f"cannot tell which column of {table.name} holds the texts; its columns are "
         f"{describe(table)}. Name one with --column, or give --no-header if those are data"
@@ -104,13 +70,10 @@ def _is_numbers(values: Sequence[Any]) -> bool:
     return bool(values) and all(_NUMBER.fullmatch(str(value)) for value in values)
 
 
-def _has_data_for_header(table: Table) -> bool:
+def _may_lack_header(table: Table, name: str) -> bool:
     """Taking a file's first text for its header would leave that text unscored."""
-    if table.layout.format not in ("csv", "tsv", "xlsx"):
-        return False
-    columns = table.layout.columns
-    most_words = 1 if len(columns) == 1 else 2
-    return any(len(name.split()) > most_words or _NUMBER.fullmatch(name) for name in columns)
+    is_grid = table.layout.format in ("csv", "tsv", "xlsx")
+    return is_grid and (_is_prose([name]) or not could_be_header(table.layout.columns))
 
 
 def unique(names: Sequence[str]) -> list[str]:

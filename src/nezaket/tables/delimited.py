@@ -5,13 +5,13 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any, BinaryIO
 
 from nezaket.errors import InputError
 from nezaket.tables.cells import as_text, would_run_as_formula
-from nezaket.tables.columns import TITLE_ROWS, find_header, names_text
 from nezaket.tables.grid import Row, grid_table
+from nezaket.tables.header import TITLE_ROWS, could_be_header, find_header, names_text
 from nezaket.tables.output import Added, Output, Write
 from nezaket.tables.source import MAX_LINE_CHARACTERS, Source
 from nezaket.tables.table import (
@@ -73,17 +73,23 @@ def _fit(rows: Sequence[Row], options: ReadOptions) -> tuple[int, float, int]:
     cells = [each for _, each in rows]
     header, *body = cells[find_header(cells, options.column) if options.header else 0 :]
     regular = (sum(len(row) == len(header) for row in body) + 1) / (len(body) + 1)
-    if options.header and names_text(header, options.column):
-        return 2 + (len(header) > 1), regular, len(header)
-    return len(header) > 1 and regular > 0.5, regular, len(header)
+    wide, named = len(header) > 1, options.header and names_text(header, options.column)
+    ranks = (
+        wide and named,
+        wide and regular == 1 and could_be_header(header),
+        named,
+        wide and regular > 0.5,
+    )
+    return (
+        next((len(ranks) - place for place, met in enumerate(ranks) if met), 0),
+        regular,
+        len(header),
+    )
 
 
-def _has_quoting(head: str, separator: str, options: ReadOptions) -> bool:
+def _has_quoting(head: str, options: ReadOptions) -> bool:
     """Many tab files have no quoting, and reading their stray marks as quotes merges rows."""
-    literal = _Dialect(separator, False).preview(head, None)
-    if separator != "\t" or not literal:
-        return True
-    quoted = _Dialect(separator, True).preview(head, None)
+    literal, quoted = (_Dialect("\t", quotes).preview(head, None) for quotes in (False, True))
     _, regular, width = _fit(literal, options)
     if regular < 1 or width == 1:
         # Some rows span lines, unless reading with quotes breaks off early at a stray mark.
@@ -97,12 +103,20 @@ def _has_quoting(head: str, separator: str, options: ReadOptions) -> bool:
 def _reaches_end(rows: Sequence[Row], head: str) -> bool:
     line, cells = rows[-1]
     unread = head.rstrip().count("\n") + 1 - line - "".join(cells).count("\n")
-    return unread <= 0 or (
-        len(rows) > _PREVIEW_ROWS and unread < 100
-    )  # The head may end in a cell.
+    may_end_inside_a_cell = len(rows) > _PREVIEW_ROWS and unread < 100
+    return unread <= 0 or may_end_inside_a_cell
 
 
-def _dialect(head: str, format: str, options: ReadOptions) -> _Dialect:
+def _with_first_quotes(source: Source, head: str) -> str:
+    """A head with no quotation mark says nothing of quoting, so later lines are added to it."""
+    if '"' in head or source.head_is_all or source.live:
+        return head
+    with source.reopened() as again:
+        marked = dropwhile(lambda line: '"' not in line, again.pieces())
+        return head + "".join(islice(marked, 10 * _PREVIEW_ROWS))
+
+
+def _dialect(source: Source, head: str, format: str, options: ReadOptions) -> _Dialect:
     separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(f"--separator should be one character or 'tab', found {separator!r}")
@@ -113,19 +127,22 @@ def _dialect(head: str, format: str, options: ReadOptions) -> _Dialect:
         return *best, (candidate == "\t") == (format == "tsv")
 
     separator = separator or max(_SEPARATORS, key=fit)
-    quotes = _has_quoting(head, separator, options) if options.quotes is None else options.quotes
-    return _Dialect(separator, quotes)
+    if options.quotes is not None:
+        return _Dialect(separator, options.quotes)
+    return _Dialect(
+        separator, separator != "\t" or _has_quoting(_with_first_quotes(source, head), options)
+    )
 
 
 def looks_delimited(source: Source) -> bool:
     """Whether text of no stated format starts with a header that names a text column."""
-    previews = (_Dialect(each, True).preview(_head(source), TITLE_ROWS) for each in _SEPARATORS)
-    return any(_fit(rows, ReadOptions())[:2] == (3, 1) and _is_names(rows) for rows in previews)
-
-
-def _is_names(rows: Sequence[Row]) -> bool:
-    header = rows[find_header([cells for _, cells in rows], None)][1]
-    return all(len(name.split()) <= 2 and name[:1] != " " for name in header)
+    for separator in _SEPARATORS:
+        rows = [cells for _, cells in _Dialect(separator, True).preview(_head(source), TITLE_ROWS)]
+        header, *body = rows[find_header(rows, None) :] or [[]]
+        is_table = len(header) > 1 and all(len(row) == len(header) for row in body)
+        if is_table and names_text(header, None) and could_be_header(header):
+            return True
+    return False
 
 
 def read(name: str, source: Source, format: str, options: ReadOptions) -> Table:
@@ -134,7 +151,7 @@ def read(name: str, source: Source, format: str, options: ReadOptions) -> Table:
         batches = in_batches(lines, CellBatch, source.live)
         return cell_table(name, Layout("text", ["text"]), batches, CellBatch([], []))
     head = _head(source)
-    dialect = _dialect(head, format, options)
+    dialect = _dialect(source, head, format, options)
     preview, rows = dialect.preview(head), dialect.rows(source.pieces())
     if not preview:
         next(rows, None)  # Raises whatever fault left the preview empty.
@@ -150,11 +167,18 @@ def writer(file: BinaryIO, output: Output) -> Iterator[Write]:
     kept = layout.separator if layout.format == "csv" and len(layout.columns) > 1 else None
     separator = (kept or ",") if output.format == "csv" else "\t"
 
+    formulas = 0
+
+    def marked(cell: str) -> str:
+        nonlocal formulas
+        formulas += 1
+        return "'" + cell
+
     def write_rows(rows: Iterable[Sequence[Any]]) -> None:
         buffer = io.StringIO()
         texts = ([c if type(c) is str else as_text(c) for c in row] for row in rows)
         if not output.keep_formulas:
-            texts = (["'" + c if would_run_as_formula(c) else c for c in row] for row in texts)
+            texts = ([marked(c) if would_run_as_formula(c) else c for c in row] for row in texts)
         csv.writer(buffer, delimiter=separator).writerows(texts)
         file.write(buffer.getvalue().encode(errors="backslashreplace"))
 
@@ -165,3 +189,8 @@ def writer(file: BinaryIO, output: Output) -> Iterator[Write]:
         file.write("\ufeff".encode())
     write_rows([output.columns])
     yield write
+    if formulas:
+        output.on_note(
+            f"put ' before {formulas:,} cell(s) that a spreadsheet would run; "
+            "--keep-formulas turns this off"
+        )

@@ -45,8 +45,11 @@ def format_of(path: Path) -> str | None:
     return suffix if suffix in _MODULES else _OTHER_SUFFIXES.get(suffix)
 
 
-def expand(names: Sequence[str]) -> list[Path]:
-    """The files that these names, folders and glob patterns stand for, each once."""
+def expand(names: Sequence[str], leaving_out: Path | None = None) -> list[Path]:
+    """The files that these names, folders and glob patterns stand for, each once.
+
+    A folder's files do not include those in its subfolder `leaving_out`.
+    """
     found: list[Path] = []
     for name in names:
         path = Path(name)
@@ -55,6 +58,8 @@ def expand(names: Sequence[str]) -> list[Path]:
             matches = [
                 p for p in inside if not any(n[0] in ".~" for n in p.relative_to(path).parts)
             ]
+            if leaving_out and path.resolve() in (skipped := leaving_out.resolve()).parents:
+                matches = [p for p in matches if skipped not in p.resolve().parents]
         elif path == STANDARD_STREAM or path.exists():
             matches = [path]
         else:
@@ -81,7 +86,7 @@ def _choose_format(source: Source, options: ReadOptions) -> str:
         return cast(str, format)
     if guessed := json_records.sniff(source):
         return guessed
-    asked_for_columns = options.separator or options.column not in (None, "text")
+    asked_for_columns = options.separator or options.column not in (None, "text", "1")
     return "csv" if asked_for_columns or delimited.looks_delimited(source) else "text"
 
 
@@ -111,7 +116,7 @@ def open_table(path: Path, options: ReadOptions, name: str | None = None) -> Ite
         yield replace(table, batches=batches(), share_read=table.share_read or source.share_read)
 
 
-def check_is_no_input(target: Path, inputs: Sequence[Path]) -> None:
+def check_are_no_inputs(targets: Sequence[Path], inputs: Sequence[Path]) -> None:
     """Under any name: through a link, or as a redirected standard stream."""
 
     def identity(path: Path, stream: int) -> tuple[int, int] | None:
@@ -120,14 +125,16 @@ def check_is_no_input(target: Path, inputs: Sequence[Path]) -> None:
             return (about.st_dev, about.st_ino) if stat.S_ISREG(about.st_mode) else None
         return None
 
-    if (written := identity(target, 1)) and written in {identity(each, 0) for each in inputs}:
-        raise InputError(f"the output {target} is also an input; choose another name")
+    read = {identity(each, 0) for each in inputs} - {None}
+    for target in targets:
+        if identity(target, 1) in read:
+            raise InputError(f"the output {target} is also an input; choose another name")
 
 
 def check_target(target: Path, inputs: Sequence[Path]) -> None:
     if not target.parent.is_dir():
         raise InputError(f"cannot write {target}: the folder {target.parent} does not exist")
-    check_is_no_input(target, inputs)
+    check_are_no_inputs([target], inputs)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 from nezaket.errors import InputError
 from nezaket.tables.cells import as_text
-from nezaket.tables.columns import filled, find_header
+from nezaket.tables.header import filled, find_header
 from nezaket.tables.table import CellBatch, Layout, ReadOptions, Table, cell_table, in_batches
 
 Row = tuple[int, list[Any]]

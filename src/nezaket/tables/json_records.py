@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
+from functools import reduce
 from itertools import chain
+from operator import getitem
 from typing import Any, BinaryIO
 
 import simplejson
@@ -12,6 +14,7 @@ import simplejson
 from nezaket.errors import InputError
 from nezaket.tables.cells import to_json
 from nezaket.tables.columns import unique
+from nezaket.tables.header import names_text
 from nezaket.tables.output import Added, Output, Write
 from nezaket.tables.source import MAX_LINE_CHARACTERS, Source
 from nezaket.tables.table import Batch, Field, Layout, ReadOptions, Table, in_batches
@@ -130,7 +133,7 @@ def _array(source: Source) -> Iterator[Record]:
         raise InputError(f"the JSON is malformed or cut short after record {number}")
 
 
-def _wrapped(source: Source) -> Iterator[Record]:
+def _wrapped(source: Source, column: str | None, notes: list[str]) -> Iterator[Record]:
     """The one list of records in an object, as chat exports have it; else the object itself."""
     pieces = []
     for count, piece in enumerate(source.pieces(10**6), 1):
@@ -142,13 +145,31 @@ def _wrapped(source: Source) -> Iterator[Record]:
         pieces.append(piece)
     with _as_input_error("it"):
         whole = _record(_DECODER.decode("".join(pieces)), 1, 0)[1]
-    lists = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    lists = (
+        {}
+        if names_text([k for k, v in whole.items() if isinstance(v, str)], column)
+        else dict(_lists(whole))
+    )
+    if len(lists) > 1:
+        lists = {
+            name: items for name, items in lists.items() if isinstance(items[0], dict)
+        } or lists
     if len(lists) > 1:
         raise InputError(
             f"it has several lists of records ({', '.join(lists)}); save one by itself"
         )
-    for number, value in enumerate(whole[lists[0]] if lists else [whole], 1):
+    name, values = next(iter(lists.items()), ("", [whole]))
+    if lists:
+        notes.append(f"read the list {name!r}, and left out the rest of the object")
+    for number, value in enumerate(values, 1):
         yield _record(value, number, 0)
+
+
+def _lists(whole: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    for path in _leaves(whole):
+        value: Any = reduce(getitem, path, whole)
+        if isinstance(value, list) and value and isinstance(value[0], dict | str):
+            yield ".".join(path), value
 
 
 def _first_record(source: Source) -> Any:
@@ -164,12 +185,12 @@ def sniff(source: Source) -> str | None:
     return "json" if re.match(r'\s*(\[\s*\{|\{)\s*"', source.head_text) else None
 
 
-def _records(source: Source, format: str) -> Iterator[Record]:
+def _records(source: Source, format: str, column: str | None, notes: list[str]) -> Iterator[Record]:
     head = source.head_text.strip()
     if head.startswith("["):
         return _array(source)
     is_lines = format == "jsonl" or not head or ("\n" in head and _first_record(source) is not None)
-    return _lines(source) if is_lines else _wrapped(source)
+    return _lines(source) if is_lines else _wrapped(source, column, notes)
 
 
 def _leaves(record: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
@@ -202,21 +223,28 @@ def _column_type(kinds: set[type]) -> type:
 
 
 def read(name: str, source: Source, format: str, options: ReadOptions) -> Table:
-    records = _records(source, format)
+    notes: list[str] = []
+    records = _records(source, format, options.column, notes)
     if source.live:
         first = [each for each in [next(records, None)] if each]
         (types, sample), records = _survey(first), chain(first, records)
     else:  # Any record may bring a new key, so a file is read twice.
-        types, sample = _survey(records)
-        source.rewind()
-        records = _records(source, format)
+        with source.reopened() as again:
+            types, sample = _survey(_records(again, format, options.column, notes))
     types = types or {options.column or "text": set()}
     paths = [*chain.from_iterable(map(_leaves, sample.rows))]
     paths += [(key,) for key, kinds in types.items() if dict not in kinds]
     fields: list[tuple[str, Field]] = [(".".join(path), path) for path in dict.fromkeys(paths)]
     column_types = None if source.live else list(map(_column_type, types.values()))
     layout = Layout(format, list(types), column_types)
-    return Table(name, layout, in_batches(records, RecordBatch, source.live), fields, sample)
+    return Table(
+        name,
+        layout,
+        in_batches(records, RecordBatch, source.live),
+        fields,
+        sample,
+        [f"{name}: {note}" for note in notes],
+    )
 
 
 @contextmanager

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from nezaket.errors import InputError
 from nezaket.tables.cells import as_text
-from nezaket.tables.columns import describe, find_named, find_text, find_usual, plain
+from nezaket.tables.columns import describe, find_named, find_text, find_usual
 from nezaket.tables.files import open_table
+from nezaket.tables.header import plain
 from nezaket.tables.table import Field, ReadOptions, Table
 
 _LABEL_NAMES = "label labels etiket sinif class subtaska gold target tag offensive".split()

@@ -20,6 +20,7 @@ class Output:
     """The name and type of each column that is added to the input's."""
     keep_formulas: bool = False
     to_pipe: bool = False
+    on_note: Callable[[str], None] = lambda note: None
 
     @property
     def columns(self) -> list[str]:

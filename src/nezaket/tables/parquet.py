@@ -38,14 +38,19 @@ class ArrowBatch(Batch):
         return list(map(list, zip(*map(_python_values, self.rows.columns), strict=True)))
 
     def _take_rows(self, indices: Sequence[int]) -> Any:
-        return self.rows.take(pyarrow.array(indices, pyarrow.int64()))
+        # Slices work for every type, which `take` does not.
+        return pyarrow.concat_batches([self.rows[:0], *(self.rows.slice(i, 1) for i in indices)])
 
 
 def _python_values(column: Any) -> list[Any]:
-    if getattr(column.type, "unit", None) == "ns" and not pyarrow.types.is_duration(column.type):
-        column = column.cast(pyarrow.string())  # Python's times end at microseconds.
-    values: list[Any] = column.to_pylist()
-    return values
+    try:
+        if getattr(column.type, "unit", None) == "ns":  # Python's times end at microseconds.
+            column = column.cast(pyarrow.string())
+        return list(column.to_pylist())
+    except (ValueError, OverflowError, pyarrow.ArrowException) as error:
+        raise InputError(
+            f"cannot convert a column of {column.type} ({error}); write Parquet"
+        ) from None
 
 
 def _fields(name: str, kind: Any, path: Field) -> Iterator[tuple[str, Field]]:
@@ -108,7 +113,7 @@ def writer(file: BinaryIO, output: Output) -> Iterator[Write]:
         kind
         if isinstance(kind, pyarrow.Field)
         else (name, _ARROW_TYPES.get(kind, pyarrow.string()))
-        for name, kind in zip(unique(output.columns), kinds, strict=True)
+        for name, kind in zip(unique(list(map(encodable, output.columns))), kinds, strict=True)
     )
 
     def write(batch: Batch, added: Added) -> None:

@@ -7,7 +7,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -23,7 +23,8 @@ MAX_PACKING_RATIO = 200
 
 _HEAD_BYTES = 2**20
 _ENCODINGS = ["utf_8", "utf_16", "cp1254"]
-_UTF8_TURKISH = re.compile("|".join("çğıöşüİ").encode())
+_SURELY_UTF8 = re.compile("|".join("çğıöşüİ").encode() + b"|\xf0\x9f|\xe2\x80")
+"""Turkish letters, emoji and curly quotes in UTF-8: proof that a file is not Windows-1254."""
 
 
 class _Stream(io.RawIOBase):
@@ -33,12 +34,12 @@ class _Stream(io.RawIOBase):
         self._file, self._live, self._given = file, live, 0
         packed = file.peek(2)[:2] == b"\x1f\x8b"
         self._content = gzip.GzipFile(fileobj=file) if packed else file
-        head = more = self._next(_HEAD_BYTES)
+        head = more = self.next(_HEAD_BYTES)
         while more and b"\n" not in more and len(head) < _HEAD_BYTES:  # A pipe's first whole line.
-            head += (more := self._next(_HEAD_BYTES))
+            head += (more := self.next(_HEAD_BYTES))
         self.head = self._unread = head
 
-    def _next(self, size: int) -> bytes:
+    def next(self, size: int) -> bytes:
         try:
             content = self._content.read1(size) if self._live else self._content.read(size)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -55,7 +56,7 @@ class _Stream(io.RawIOBase):
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        content = self._unread[: len(buffer)] or self._next(len(buffer))
+        content = self._unread[: len(buffer)] or self.next(len(buffer))
         self._unread = self._unread[len(buffer) :]
         buffer[: len(content)] = content
         return len(content)
@@ -77,21 +78,30 @@ class Source:
     def encoding(self) -> str:
         if self._encoding:
             return self._encoding
-        # Two ASCII bytes at an even offset start a character in each of the encodings.
-        ends = (i for i in range(len(self.head) - 2 & ~1, 0, -2) if self.head[i : i + 2].isascii())
-        whole = self.head_is_all or (self.live and len(self.head) < 4096)
-        sample = self.head if whole else self.head[: next(ends, 0)]
+        sample = self._telling_sample()
         matches = from_bytes(
             sample, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         )
         fitting = {name for match in matches for name in match.could_be_from_charset}
         encoding = next((name for name in _ENCODINGS if name in fitting), None)
-        if encoding is None or (encoding == "cp1254" and _UTF8_TURKISH.search(sample)):
+        if encoding is None or (encoding == "cp1254" and _SURELY_UTF8.search(sample)):
             raise InputError(
                 "it is not wholly UTF-8, UTF-16 or Windows-1254 text; it may be binary, cut short "
                 "or of mixed encodings. If it is text, name its encoding with --encoding"
             )
         return encoding
+
+    def _telling_sample(self) -> bytes:
+        """The first stretch that is not plain ASCII, ending on a whole character."""
+        sample, whole = self.head, self.head_is_all or (self.live and len(self.head) < 4096)
+        if sample.isascii() and not (whole or self.live):
+            with self.reopened() as again:
+                stretches = iter(partial(again._stream.next, _HEAD_BYTES), b"")
+                sample = next((each for each in stretches if not each.isascii()), b"")
+                sample, whole = sample + again._stream.next(4096), len(sample) < _HEAD_BYTES
+        # Two ASCII bytes at an even offset start a character in each of the encodings.
+        ends = (i for i in range(len(sample) - 2 & ~1, 0, -2) if sample[i : i + 2].isascii())
+        return sample if whole else sample[: next(ends, 0)]
 
     @cached_property
     def head_text(self) -> str:
@@ -129,6 +139,8 @@ class Source:
     def share_read(self, line: int) -> float | None:
         return None if self.live else self.file.tell() / (os.fstat(self.file.fileno()).st_size or 1)
 
-    def rewind(self) -> None:
-        self.file.seek(0)
-        self._stream = _Stream(self.file, self.live)
+    @contextmanager
+    def reopened(self) -> Iterator["Source"]:
+        """The same file from its start, for a look ahead."""
+        with ExitStack() as closing:
+            yield Source(self.path, vars(self).get("encoding"), closing)

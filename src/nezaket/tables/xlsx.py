@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 import tempfile
 import warnings
 import zipfile
@@ -17,8 +18,8 @@ from openpyxl.utils.escape import unescape
 
 from nezaket.errors import InputError
 from nezaket.tables.cells import as_text, encodable
-from nezaket.tables.columns import TITLE_ROWS, filled, names_text, plain
 from nezaket.tables.grid import Row, grid_table
+from nezaket.tables.header import TITLE_ROWS, filled, names_text, plain
 from nezaket.tables.output import Added, Output, Write
 from nezaket.tables.source import MAX_UNPACKED_BYTES, Source
 from nezaket.tables.table import Batch, Layout, ReadOptions, Table
@@ -28,6 +29,7 @@ MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384
 _MAX_CELL_CHARACTERS = 32_767
 _EXACT_DIGITS = 15
+_ZERO_PADDED = re.compile(r"0[0 ()\\-]*0")
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -50,35 +52,51 @@ def _value(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, str):
         return unescape(value) if "_x" in value else value
-    if (
-        type(value) is int
-        and set(cell.number_format) == {"0"}
-        and len(cell.number_format) > len(str(value))
-    ):
-        return str(value).zfill(len(cell.number_format))
+    if type(value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
+        padded = str(value).zfill(cell.number_format.count("0"))
+        return value if padded == str(value) else padded
     if type(value) is datetime.datetime and value.time() == datetime.time():
         return value if "h" in cell.number_format.lower() else value.date()
     return value
 
 
-def _rows(sheet: Any, width: int = 0) -> Iterator[Row]:
-    with _as_input_error():
+def _sheets(source: Source, *, results: bool) -> list[Any]:
+    """openpyxl gives either the formulas or their stored results."""
+    with warnings.catch_warnings(action="ignore"):
+        sheets = openpyxl.load_workbook(source.file, read_only=True, data_only=results).worksheets
+    for sheet in sheets:
         sheet.reset_dimensions()  # Some programs store a size that is too small.
+    return list(sheets)
+
+
+def _rows(source: Source, sheet: Any, width: int = 0) -> Iterator[Row]:
+    results = None
+    with _as_input_error():
         for number, row in enumerate(sheet.iter_rows(), 1):
             cells = list(map(_value, row))
+            if any(cell.data_type == "f" for cell in row):
+                if results is None:
+                    twin = next(s for s in _sheets(source, results=True) if s.title == sheet.title)
+                    results = enumerate(twin.iter_rows(), 1)
+                stored = next(each for place, each in results if place == number)
+                # A text that starts with = is often saved as a formula that was never worked out.
+                cells = [
+                    cell if result.value is None and result.data_type == "n" else _value(result)
+                    for cell, result in zip(cells, stored, strict=True)
+                ]
             while cells and cells[-1] is None:
                 cells.pop()
             if filled(cells):
                 yield number, cells + [None] * (width - len(cells))
 
 
-def _choose_sheet(sheets: list[Any], options: ReadOptions) -> Any:
+def _choose_sheet(source: Source, sheets: list[Any], options: ReadOptions) -> Any:
     if options.sheet is not None:
         found = [sheet for sheet in sheets if sheet.title == options.sheet]
         found = found or [sheet for sheet in sheets if plain(sheet.title) == plain(options.sheet)]
         found = found or [sheet for n, sheet in enumerate(sheets, 1) if str(n) == options.sheet]
     else:
-        previews = {sheet: list(islice(_rows(sheet), TITLE_ROWS)) for sheet in sheets}
+        previews = {sheet: list(islice(_rows(source, sheet), TITLE_ROWS)) for sheet in sheets}
         named = [
             s for s, rows in previews.items() if any(names_text(r, options.column) for _, r in rows)
         ]
@@ -90,16 +108,16 @@ def _choose_sheet(sheets: list[Any], options: ReadOptions) -> Any:
 
 
 def read(name: str, source: Source, format: str, options: ReadOptions) -> Table:
-    with _as_input_error(), warnings.catch_warnings(action="ignore"):
+    with _as_input_error():
         with zipfile.ZipFile(source.file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError("it unpacks to more than 1 GiB; save it as CSV")
-        sheets = openpyxl.load_workbook(source.file, read_only=True, data_only=True).worksheets
-    sheet = _choose_sheet(sheets, options)
-    width = max((len(cells) for _, cells in islice(_rows(sheet), 200)), default=0)
-    preview = list(islice(_rows(sheet, width), 200))
+        sheets = _sheets(source, results=False)
+    sheet = _choose_sheet(source, sheets, options)
+    width = max((len(cells) for _, cells in islice(_rows(source, sheet), 200)), default=0)
+    preview = list(islice(_rows(source, sheet, width), 200))
     table = grid_table(
-        name, Layout(format, [], from_excel=True), preview, _rows(sheet, width), options
+        name, Layout(format, [], from_excel=True), preview, _rows(source, sheet, width), options
     )
     if len(sheets) > 1:
         table.notes.append(f"{name}: read only the sheet {sheet.title!r}")

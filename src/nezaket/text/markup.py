@@ -13,16 +13,22 @@ _BLOCK = (
     "align|article|aside|audio|blockquote|body|br|button|center|dd|details|div|dl|dt|figcaption"
     "|figure|footer|h[1-6]|head|header|hr|html|iframe|img|indent|label|left|li|list|main|media|meta"
     "|nav|ol|p|pre|q|quote|right|section|source|spoiler|summary|table|tbody|td|th|thead|time|title"
-    "|tr|ul|video|youtube"
+    "|tr|ul|video|youtube|attach|caption|col|colgroup|form|input|link|picture|script|style|svg"
+    "|tfoot|o:p"
 )
 _NAME = rf"/?(?:(?P<inline>{_INLINE})|{_BLOCK})"
-_ATTRIBUTE = r"""\s+(?:[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)|open|controls|hidden)"""
+_FLAG = r"open|controls|hidden|nowrap|checked|disabled|selected|allowfullscreen|data-[\w-]+"
+_ATTRIBUTE = rf"""\s+(?:[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)|{_FLAG})"""
 
 # Only known tags with well-formed attributes count, or angle brackets would hide an insult.
 _TAGS = {
-    "<": re.compile(rf"<{_NAME}(?:{_ATTRIBUTE})*\s*/?>|<!doctype html>", re.IGNORECASE),
-    "[": re.compile(rf"\[{_NAME}(?:(?: \w+)?=[^\[\]]*)?\]|\[\*\]", re.IGNORECASE),
+    "<": re.compile(
+        rf"<{_NAME}(?:{_ATTRIBUTE})*\s*/?>|<!doctype html>|<!--(?:start|end)fragment-->",
+        re.IGNORECASE,
+    ),
+    "[": re.compile(rf"\[{_NAME}(?:(?<!\[[bisu])(?: \w+)?=[^\[\]]*)?\]|\[\*\]", re.IGNORECASE),
 }
+_BETWEEN_TAGS = re.compile(rf"[^\s{MARKUP}](?:[^{MARKUP}]*[^\s{MARKUP}])?")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,10});")
 
 
@@ -43,3 +49,11 @@ def hide_markup(text: str) -> str:
         if opener in text:
             text = tags.sub(_hide_tag, text)
     return _ENTITY.sub(_decode_entity, text) if "&" in text else text
+
+
+def outside_tags(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The parts of `text[start:end]` between its tags, trimmed of space."""
+    part = text[start:end]
+    for tags in _TAGS.values():
+        part = tags.sub(lambda tag: MARKUP * len(tag[0]), part)
+    return [(start + each.start(), start + each.end()) for each in _BETWEEN_TAGS.finditer(part)]

@@ -21,10 +21,12 @@ NORMALISER_VERSION = 1
 _SPACE, _BREAK = ord(" "), ord("\n")
 _MARGIN = 3  # Line breaks at both ends let a step look at neighbours without a bounds check.
 
-_LINK_TAIL = r"[a-zı0-9._~:/?@!$&*+,;=%-]*"
+_LINK_TAIL = r"[a-zı0-9._~:/?@$&+=%-]*"
 # Each pattern starts with a literal, which lets the regex engine skip ahead.
 _HANDLES_AND_LINKS = (
-    re.compile(r"@(?:(?<![^\W_]@)\w+(?:\.\w+)*|[\w.-]{1,64}\.(?:com|net|org|edu|gov)(?:\.tr)?\b)"),
+    re.compile(
+        r"@(?:(?<![^\W_]@)\w{3,}(?:\.\w+)*|[\w.-]{1,64}\.(?:com|net|org|edu|gov)(?:\.tr)?\b)"
+    ),
     re.compile(rf"https?://{_LINK_TAIL}"),
     re.compile(rf"www\.(?<!\wwww\.){_LINK_TAIL}"),
     re.compile(r"url(?<!\wurl)\b"),
@@ -137,6 +139,7 @@ def _read_digits_as_letters(batch: _Batch) -> None:
     # "5km" and "7gün" are numbers far more often than disguises.
     first = (before != DIGIT) & (after == LETTER) & in_word[:, 5:].all(axis=1)
     first &= (around[:, 3] != ord("5")) & (around[:, 3] != ord("7"))
+    first |= (around[:, 3] == ord("@")) & (after == LETTER)  # Too short to have been a handle.
     last = (before == LETTER) & (after != DIGIT) & in_word[:, :2].all(axis=1)
     found = found[inside | first | last]
     codes[found] = _LETTER_FOR_SYMBOL[codes[found]]

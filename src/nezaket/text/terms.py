@@ -1,13 +1,17 @@
 """Matches a site's own terms in normalised text, in any inflection."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from nezaket.text.alphabet import without_turkish_letters
 from nezaket.text.normalise import normalise
 
 _SOFTENED = {"k": "ğg", "p": "b", "ç": "c", "t": "d"}
-_HARMONY = {"A": "[ae]", "I": "[ıiuü]", "D": "[dt]", "C": "[cç]", "K": "[kğg]", "Ş": "[şs]"}
+_CONSONANTS = {"D": "[dt]", "C": "[cç]", "K": "[kğg]", "Ş": "[şs]"}
+_HARMONY = {"aı": ("a", "[ıi]"), "ou": ("a", "[uıi]"), "ei": ("e", "i"), "öü": ("e", "[üui]")}
+_VOWELS_AFTER = {last: {"A": a, "I": i} for pair, (a, i) in _HARMONY.items() for last in pair}
+_SHORTEST_INFLECTED = 3  # The inflections of shorter terms are other words: "am", "ama", "amca".
 
 # Suffixes must come in the order that Turkish allows, so "mal" matches "malsınız" but not
 # "malzeme". A capital stands for the letters that harmony or a plain keyboard can give.
@@ -21,29 +25,39 @@ _SUFFIX_SLOTS = (
     "y?Im|sIn|y?Iz|sInIz|(?<=[dt].)(?:m|n|k|nIz)|lAr",
     "DIr(?:lAr)?",
 )
-_SUFFIXES = "".join(f"(?:{slot})?" for slot in _SUFFIX_SLOTS).translate(str.maketrans(_HARMONY))
+_SUFFIXES = "".join(f"(?:{slot})?" for slot in _SUFFIX_SLOTS)
 
 
-def _letter(letter: str, others: str = "") -> str:
+def _letter(letter: str) -> str:
     """A Turkish letter also matches its plain form, but never the reverse: "sik" is not "sık"."""
-    return f"[{re.escape(letter + without_turkish_letters(letter) + others)}]"
+    return f"[{re.escape(letter + without_turkish_letters(letter))}]"
 
 
-def _pattern(term: str) -> str:
-    stem = term.removesuffix("*")
-    if stem != term:
-        return "".join(map(_letter, stem)) + r"\w*"
-    last = _letter(stem[-1])
-    if stem[-1] in _SOFTENED:
-        last = f"(?:{last}|[{_SOFTENED[stem[-1]]}](?=[aeıiuü]))"
-    return "".join(map(_letter, stem[:-1])) + last
+def _last_vowel(term: str) -> str:
+    return next((letter for letter in reversed(term) if letter in _VOWELS_AFTER), "e")
 
 
-def compile_terms(terms: Sequence[str]) -> re.Pattern[str] | None:
+def _stem(term: str) -> str:
+    last = _letter(term[-1])
+    if term[-1] in _SOFTENED:
+        last = f"(?:{last}|[{_SOFTENED[term[-1]]}](?=[aeıiuü]))"
+    return "".join(map(_letter, term[:-1])) + last
+
+
+def _ending(term: str) -> str:
+    if term.endswith("*"):
+        return r"\w*"
+    if len(term) < _SHORTEST_INFLECTED:
+        return ""
+    letters = str.maketrans(_CONSONANTS | _VOWELS_AFTER[_last_vowel(term)])
+    return f"'?{_SUFFIXES.translate(letters)}(?<!')"
+
+
+def compile_terms(terms: Sequence[str]) -> re.Pattern[str]:
     """Whole words or phrases with noun suffixes; a term that ends in * takes any ending."""
-    patterns = map(_pattern, sorted(normalise(terms), key=len, reverse=True))
-    return (
-        re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?:'?{_SUFFIXES})(?<!')(?!\w)")
-        if terms
-        else None
-    )
+    stems: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for term in normalise(terms):
+        stems[-term.count(" "), _ending(term)].append(_stem(term.removesuffix("*")))
+    # Phrases come first, so that one wins over its own first word.
+    groups = [f"(?:{'|'.join(stems[key])}){key[1]}" for key in sorted(stems)]
+    return re.compile(rf"(?<!\w)(?:{'|'.join(groups) or '(?!)'})(?!\w)")

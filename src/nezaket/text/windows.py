@@ -5,7 +5,7 @@ import re
 WHOLE_UP_TO = 300
 """A text up to this many characters is one window."""
 _WINDOW = 160
-_SENTENCE_END = re.compile(r"(?<=[.!?;]) ")
+_SENTENCE_END = re.compile(r"(?<=[.!?;]) |\n")
 
 
 def sentences(text: str, start: int, end: int) -> list[tuple[int, int]]:

@@ -48,7 +48,7 @@ async function checkText() {
 
 function askFor(choice, columns = []) {
   $("choice-form").hidden = false;
-  $("column-label").hidden = choice !== "column";
+  $("column-label").hidden = $("header-label").hidden = choice !== "column";
   $("sheet-label").hidden = choice !== "sheet";
   $("column").replaceChildren(...columns.map((name, index) => new Option(name, index + 1)));
 }
@@ -58,7 +58,7 @@ async function readChosenFile() {
   await connect();
   const limit = model.limits.upload_bytes;
   if (chosenFile.size > limit) throw new Error(say("tooLarge", limit / 1e6));
-  const query = new URLSearchParams({ name: chosenFile.name });
+  const query = new URLSearchParams({ name: chosenFile.name, header: !$("no-header").checked });
   for (const id of ["column", "sheet"]) if ($(id).value) query.set(id, $(id).value);
   $("choice-form").hidden = true;
   $("progress").removeAttribute("value");
@@ -90,6 +90,7 @@ async function open(file) {
   chosenFile = file;
   $("column").replaceChildren();
   $("sheet").value = "";
+  $("no-header").checked = false;
   await readChosenFile();
 }
 

@@ -13,6 +13,7 @@ let first = 0;
 export function showReview(scored) {
   review = scored;
   $("threshold").value = review.threshold;
+  $("notes").textContent = review.notes.join("; ");
   $("show").value = "all";
   $("category").value = $("search").value = "";
   $("results").hidden = false;

@@ -11,9 +11,10 @@ const searchable = (text) =>
 export class Review {
   unsaved = false;
 
-  constructor(name, { columns, rows, texts }, model) {
+  constructor(name, { columns, rows, texts, notes }, model) {
     this.name = name;
     this.columns = columns;
+    this.notes = notes;
     this.model = model;
     this.threshold = model.threshold;
     this.rows = rows.map((cells, index) => ({ cells, text: texts[index], prediction: {} }));

@@ -11,6 +11,7 @@ const WORDS = {
     "Drop a file here or choose one (Excel, CSV, JSON, Parquet, text)",
   ],
   whichColumn: ["Metinler hangi sütunda?", "Which column holds the texts?"],
+  noHeader: ["İlk satır başlık değil", "The first row is not a header"],
   whichSheet: ["Sayfanın adı", "Name of the sheet"],
   progress: ["İlerleme", "Progress"],
   summary: ["{}: {} satır, {} saldırgan, {} düzeltme", "{}: {} rows, {} offensive, {} corrected"],
