@@ -138,6 +138,7 @@ def test_a_json_list_longer_than_the_window(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", "", "it is empty"),
+        ("a.csv", "id\n1\n2\n", "cannot tell which column"),
         ("a.csv", "id,text\n1,bir\n2,iki,üç\n3,dört\n", "line 3 has 3 cells"),
         ("a.csv", "id,text,n\n1,bir,1\n2,ik", "line 3 has 2 cells"),
         ("a.csv", 'id,text\n1,bir\n2,"iki\n3,üç\n', "line 3 is malformed or cut short"),

@@ -51,7 +51,9 @@ def find_text(table: Table, column: str | None) -> Field:
     if len(named) == 1:
         return named[0]
     prose = [each for each in table.fields if _is_prose(table.sample.values(each[1]))]
-    guesses = prose or [each for each in table.fields if each[1] in usual or len(table.fields) == 1]
+    guesses = prose or [each for each in table.fields if each[1] in usual]
+    if len(table.fields) == 1 and not _is_numbers(table.sample.values(table.fields[0][1])):
+        guesses = table.fields
     if not named and len(guesses) == 1 and not _may_lack_header(table, guesses[0][0]):
         table.notes.append(f"{table.name}: took the column {guesses[0][0]!r} for the texts")
         return guesses[0][1]

@@ -10,7 +10,9 @@ def cache_folder(cache: Path, stage: str, *inputs: object) -> Path:
     digest = hashlib.sha256()
     for each in inputs:
         if isinstance(each, Examples):
-            digest.update(each.targets.tobytes() + each.categories.tobytes())
+            digest.update(
+                each.targets.tobytes() + each.categories.tobytes() + each.weights.tobytes()
+            )
         digest.update(ascii(each.texts if isinstance(each, Examples) else each).encode())
     folder = cache / f"{stage}-{digest.hexdigest()[:12]}"
     folder.mkdir(parents=True, exist_ok=True)

@@ -24,6 +24,8 @@ class Examples:
     """The probability of OFF for each text; NaN where there is no label."""
     categories: NDArray[np.float32]
     """[texts, categories] probabilities; a row of zeros where the category is unknown."""
+    weights: NDArray[np.float32]
+    """How much each text counts for the cheap stage."""
 
     @classmethod
     def of(
@@ -37,7 +39,9 @@ class Examples:
             if category:
                 one_hot[row, CATEGORIES.index(category)] = 1
         known = [np.nan] * len(texts) if targets is None else targets
-        return cls(list(texts), np.array(known, np.float32), one_hot)
+        return cls(
+            list(texts), np.array(known, np.float32), one_hot, np.ones(len(texts), np.float32)
+        )
 
     @classmethod
     def join(cls, parts: Sequence["Examples"]) -> Self:
@@ -45,6 +49,7 @@ class Examples:
             [text for part in parts for text in part.texts],
             np.concatenate([part.targets for part in parts]),
             np.concatenate([part.categories for part in parts]),
+            np.concatenate([part.weights for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -52,7 +57,15 @@ class Examples:
 
     def __getitem__(self, selection: NDArray[Any] | slice) -> "Examples":
         rows = np.arange(len(self))[selection]
-        return Examples([self.texts[i] for i in rows], self.targets[rows], self.categories[rows])
+        return Examples(
+            [self.texts[i] for i in rows],
+            self.targets[rows],
+            self.categories[rows],
+            self.weights[rows],
+        )
+
+    def weighted(self, factor: float) -> "Examples":
+        return replace(self, weights=self.weights * np.float32(factor))
 
     def with_texts(self, texts: list[str]) -> "Examples":
         return replace(self, texts=texts)

@@ -15,6 +15,8 @@ class LabelledSource:
     files: list[str]
     label_weight: float = 0.5
     """The label's share of a row's target; the teachers' score is the rest."""
+    ngram_weight: float = 1.0
+    """Below 1 for a source unlike the first, which would pull a linear model its own way."""
     categories: str | None = None
     """A file of ids and categories."""
 

@@ -43,7 +43,7 @@ def read_examples(source: LabelledSource) -> Examples:
             ids = read_columns(path, ReadOptions(), "id")[1]
             categories = [category_of(by_id.get(each, "")) for each in ids]
         parts.append(Examples.of(rows.texts, rows.offensive, categories))
-    return Examples.join(parts)
+    return Examples.join(parts).weighted(source.ngram_weight)
 
 
 def load_sources(recipe: Recipe) -> Sources:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -166,4 +167,6 @@ def soft_labels(
     counts = (~np.isnan(opinions)).sum(axis=0)
     mean = np.nansum(opinions, axis=0) / np.where(counts, counts, np.nan)
     categories = np.nan_to_num(softmax(mean[:, 1:], axis=1)).astype(np.float32)
-    return Examples(list(texts), sigmoid(mean[:, 0]).astype(np.float32), categories)
+    return replace(
+        Examples.of(texts), targets=sigmoid(mean[:, 0]).astype(np.float32), categories=categories
+    )
