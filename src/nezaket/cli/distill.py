@@ -1,6 +1,5 @@
 """nezaket distill"""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +7,13 @@ from typing import Annotated
 import typer
 
 from nezaket.cli import options
-from nezaket.cli.terminal import needs_extra, tell
+from nezaket.cli.terminal import needs_extra, show_training_log, tell
 
 Names = list[str] | None
 
 
 def distill(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The bundle folder to make.")],
+    output: options.NewBundle,
     recipe: Annotated[
         Path | None, typer.Option(help="A TOML recipe; other options add to it.")
     ] = None,
@@ -30,9 +29,7 @@ def distill(
         str | None, typer.Option(help="The encoder that the student starts from.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="In place of the recipe's.")] = None,
-    cache: Annotated[
-        Path, typer.Option(help="Keeps scores and checkpoints, to resume from.")
-    ] = Path(".cache/nezaket"),
+    cache: options.Cache = options.DEFAULT_CACHE,
     data: options.Data = None,
 ) -> None:
     """Make a small bundle from teachers, labelled texts and unlabelled texts."""
@@ -51,7 +48,6 @@ def distill(
         student=replace(base.student, encoder=encoder or base.student.encoder),
         seed=base.seed if seed is None else seed,
     )
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("nezaket").setLevel(logging.INFO)
+    show_training_log()
     build(plan, output, cache)
     tell(f"Saved {output}. Use it with --model.")

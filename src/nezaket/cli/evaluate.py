@@ -14,10 +14,8 @@ from nezaket.cli.terminal import printable, until_the_pipe_closes
 def evaluate(
     file: Annotated[Path, typer.Argument(help="Texts with their labels.")],
     gold: Annotated[Path | None, typer.Option(help="A file of ids and labels to join.")] = None,
-    label_column: Annotated[str | None, typer.Option(help="The label column's name.")] = None,
-    positive: Annotated[
-        list[str] | None, typer.Option(help="A label that means offensive.")
-    ] = None,
+    label_column: options.LabelColumn = None,
+    positive: options.Positive = None,
     precision: Annotated[
         float | None, typer.Option(min=0, max=1, help="Find the threshold for this.")
     ] = None,

@@ -7,12 +7,19 @@ from typing import Annotated
 import typer
 
 from nezaket import __version__
-from nezaket.cli import check, data, distill, evaluate, scan, serve
+from nezaket.cli import check, data, distill, evaluate, scan, serve, train
 from nezaket.cli.terminal import tell
 from nezaket.errors import NezaketError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (check.check, scan.scan, evaluate.evaluate, serve.serve, distill.distill):
+for command in (
+    check.check,
+    scan.scan,
+    evaluate.evaluate,
+    serve.serve,
+    train.train,
+    distill.distill,
+):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

@@ -40,3 +40,8 @@ Report = Annotated[
     Path | None, typer.Option(help="Also write an HTML report here.", dir_okay=False)
 ]
 Data = Annotated[Path | None, typer.Option(envvar="NEZAKET_DATA", help="The data folder.")]
+LabelColumn = Annotated[str | None, _reading("The label column's name.")]
+Positive = Annotated[list[str] | None, _reading("A label that means offensive.")]
+NewBundle = Annotated[Path, typer.Option("--output", "-o", help="The bundle folder to make.")]
+Cache = Annotated[Path, typer.Option(help="Keeps scores and checkpoints, to resume from.")]
+DEFAULT_CACHE = Path(".cache/nezaket")

@@ -1,5 +1,6 @@
 """What commands share: safe printing, and the message for a missing extra."""
 
+import logging
 import os
 import re
 import sys
@@ -20,6 +21,11 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def show_training_log() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("nezaket").setLevel(logging.INFO)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nezaket.errors import InputError
 from nezaket.schema import build
+from nezaket.tables.table import ReadOptions
 
 DEFAULT_STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -19,6 +20,9 @@ class LabelledSource:
     """Below 1 for a source unlike the first, which would pull a linear model its own way."""
     categories: str | None = None
     """A file of ids and categories."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    label_column: str | None = None
+    positive: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,13 @@ def read_texts(patterns: Sequence[str]) -> list[str]:
 def read_examples(source: LabelledSource) -> Examples:
     parts = []
     for path in expand(source.files):
-        rows = read_labelled(path, ReadOptions())
+        rows = read_labelled(
+            path, source.reading, label_column=source.label_column, positive=source.positive
+        )
         categories = rows.categories
         if source.categories:
             by_id = read_by_id(Path(source.categories))
-            ids = read_columns(path, ReadOptions(), "id")[1]
+            ids = read_columns(path, source.reading, "id")[1]
             categories = [category_of(by_id.get(each, "")) for each in ids]
         parts.append(Examples.of(rows.texts, rows.offensive, categories))
     return Examples.join(parts).weighted(source.ngram_weight)
