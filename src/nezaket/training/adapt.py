@@ -16,7 +16,7 @@ from nezaket.bundle.folder import NGRAMS, TOKENIZER, TRANSFORMER, Bundle
 from nezaket.errors import InputError
 from nezaket.evaluation.metrics import Curve, macro_f1
 from nezaket.runtime.cascade import Cascade
-from nezaket.runtime.logits import sigmoid
+from nezaket.runtime.logits import Floats, sigmoid
 from nezaket.runtime.ngrams import WEIGHT_UNIT, Ngrams
 from nezaket.runtime.transformer import Transformer
 from nezaket.text.normalise import normalise
@@ -26,28 +26,47 @@ from nezaket.training.ngram_fit import as_stored, feature_matrix
 
 FEWEST_ROWS = 20
 _HELD_OUT_FOLDS = 2
-_NGRAM_DEVIATION, _POOLED_DEVIATION = 0.5, 0.02
+_PATTERN_DEVIATION, _MEMORY_DEVIATION, _POOLED_DEVIATION = 1.0, 3.0, 0.02
+
+
+def _at_the_users_rate(logits: Floats, examples: Examples) -> Floats:
+    """A sample with many offences says nothing of other texts, so that shift is not learned."""
+    (shift,), _ = fit_linear(
+        np.ones((len(logits), 1), np.float32), examples, np.ones(1), offsets=logits
+    )
+    return logits + float(shift)
 
 
 def _corrected_ngrams(bundle: Bundle, examples: Examples) -> bytes:
     ngrams = Ngrams.from_bytes(bundle.files[NGRAMS])
     matrix = feature_matrix(examples.texts, len(ngrams.offence).bit_length() - 1)
-    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    seen = np.flatnonzero(counts)
-    offsets = Cascade(bundle, "fast").window_logits(examples.texts)
-    # A common n-gram is in everyone's texts, so it may move less than a rare one.
-    deviations = _NGRAM_DEVIATION / np.sqrt(counts[seen])
-    correction, _ = fit_linear(matrix[:, seen], examples, deviations, offsets=offsets)
+    seen, counts = np.unique(matrix.indices, return_counts=True)
+    matrix = matrix[:, seen]
+
+    def lean(logits: Floats) -> Floats:
+        """How steadily each n-gram goes with errors of one sign; only those may move far."""
+        errors = matrix.sign().T @ (examples.targets - sigmoid(logits))
+        return np.asarray(np.abs(errors) / (counts + 3))
+
+    logits = Cascade(bundle, "fast").window_logits(examples.texts)
+    shifted = _at_the_users_rate(logits, examples)
+    patterns, _ = fit_linear(matrix, examples, _PATTERN_DEVIATION * lean(shifted), offsets=shifted)
+    # What is still wrong is put right through rare n-grams, which few other texts have.
+    logits = logits + matrix @ patterns
+    deviations = _MEMORY_DEVIATION * lean(logits) ** 2 / np.sqrt(counts)
+    memory, _ = fit_linear(matrix, examples, deviations, offsets=logits)
+
     offence = ngrams.offence.copy()
-    offence[seen] = as_stored(
-        offence[seen] * WEIGHT_UNIT + correction / bundle.manifest.ngrams.total
-    )
+    correction = (patterns + memory) / bundle.manifest.ngrams.total
+    offence[seen] = as_stored(offence[seen] * WEIGHT_UNIT + correction)
     return replace(ngrams, offence=offence).to_bytes()
 
 
 def _corrected_graph(bundle: Bundle, examples: Examples) -> bytes:
     pooled = Transformer(bundle.files[TOKENIZER], bundle.files[TRANSFORMER]).pooled(examples.texts)
-    offsets = Cascade(bundle, "accurate").window_logits(examples.texts)
+    offsets = _at_the_users_rate(
+        Cascade(bundle, "accurate").window_logits(examples.texts), examples
+    )
     deviations = np.full(pooled.shape[1], _POOLED_DEVIATION)
     as_blended = pooled * np.float32(bundle.manifest.gate.second)
     correction, _ = fit_linear(as_blended, examples, deviations, offsets=offsets)
