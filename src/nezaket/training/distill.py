@@ -32,6 +32,7 @@ _FEWEST_USES_OF_A_PIECE = 5
 _SUSPECT_SHARE = 0.75  # Of the unlabelled texts chosen; the rest are drawn at random.
 _EASY_TARGET, _EASY_SHARE = 0.03, 0.35  # An epoch takes only this share of the plainly harmless.
 _IN_CONTEXT_SHARE = 0.06
+_COPY_WEIGHT = 0.4
 
 
 def distill(recipe: Recipe, output: Path, cache_root: Path) -> None:
@@ -43,10 +44,12 @@ def distill(recipe: Recipe, output: Path, cache_root: Path) -> None:
     vocabulary = vocabulary_of(recipe.student.encoder)
 
     _log.info("fitting n-grams to the labels, to pick texts and words for the later stages")
-    guide = _cached_ngrams(Examples.join(sources.labelled), cache_root)
-    examples = soft_examples(recipe, sources, guide, vocabulary_of, cache_root)
+    guide = cached_ngrams(Examples.join(sources.labelled), cache_root)
+    panel = teacher_panel(recipe, sources, vocabulary_of, cache_root)
+    examples = soft_examples(recipe, sources, guide, panel)
+    del panel  # A large teacher holds gigabytes.
     _log.info("fitting the cheap stage to %d texts", len(examples))
-    ngrams = _cached_ngrams(with_respellings(examples, guide, recipe.seed), cache_root)
+    ngrams = cached_ngrams(with_respellings(examples, guide, recipe.seed), cache_root)
     student = train_student(recipe, examples, sources.validation, guide, vocabulary, cache_root)
 
     _log.info("exporting and calibrating")
@@ -76,7 +79,7 @@ def vocabularies(sources: Sources, cache_root: Path) -> Callable[[str], Vocabula
     return vocabulary_of
 
 
-def _cached_ngrams(examples: Examples, cache_root: Path) -> Ngrams:
+def cached_ngrams(examples: Examples, cache_root: Path) -> Ngrams:
     path = cache_folder(cache_root, "ngrams", examples) / folder.NGRAMS
     if not path.exists():
         with atomic_file(path) as file:
@@ -96,14 +99,9 @@ def _worth_labelling(texts: list[str], guide: Ngrams, count: int, seed: int) -> 
     return [texts[row] for row in (*suspect, *drawn)]
 
 
-def soft_examples(
-    recipe: Recipe,
-    sources: Sources,
-    guide: Ngrams,
-    vocabulary_of: Callable[[str], Vocabulary],
-    cache_root: Path,
-) -> Examples:
-    """Every text that the student learns from, with labels and teachers' scores mixed."""
+def teacher_panel(
+    recipe: Recipe, sources: Sources, vocabulary_of: Callable[[str], Vocabulary], cache_root: Path
+) -> list[teachers.Teacher]:
     panel = [teachers.ready_made(name, cache_root) for name in recipe.teachers]
     for settings in recipe.fine_tuned_teachers:
         vocabulary, training = vocabulary_of(settings.encoder), sources.labelled[0]
@@ -111,7 +109,13 @@ def soft_examples(
             cache_root, "teacher", settings, vocabulary.fingerprint, training, recipe.seed
         )
         panel.append(teachers.fine_tuned(settings, vocabulary, training, recipe.seed, place))
+    return panel
 
+
+def soft_examples(
+    recipe: Recipe, sources: Sources, guide: Ngrams, panel: list[teachers.Teacher]
+) -> Examples:
+    """Every text that the student learns from, with labels and teachers' scores mixed."""
     parts = []
     for source, given in zip(recipe.labelled, sources.labelled, strict=True):
         soft = teachers.soft_labels(
@@ -138,7 +142,9 @@ def with_respellings(examples: Examples, guide: Ngrams, seed: int) -> Examples:
         [a != b for a, b in zip(normalise(examples.texts), respelled.texts, strict=True)]
     )
     in_context = augment.in_context(examples, int(len(examples) * _IN_CONTEXT_SHARE), seed)
-    return Examples.join([examples, respelled[changed], in_context])
+    return Examples.join(
+        [examples, Examples.join([respelled[changed], in_context]).weighted(_COPY_WEIGHT)]
+    )
 
 
 def _epoch(examples: Examples, guide: Ngrams, seed: int) -> Examples:

@@ -10,6 +10,7 @@ from nezaket.errors import InputError
 def load(auto_class: Any, name: str, **options: Any) -> Any:
     # It would report each unused pre-training head, which is expected here.
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         return auto_class.from_pretrained(name, **options)
     except (OSError, ValueError) as error:
