@@ -31,6 +31,8 @@ class GateSettings:
     bias: float
     first: float
     second: float
+    short_length: int = 70
+    most_widening: float = 1.8
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,13 @@ from nezaket.runtime.gate import Gate
 from nezaket.runtime.logits import Floats
 from nezaket.runtime.ngrams import Ngrams
 from nezaket.text.windows import WHOLE_UP_TO, windows
+from nezaket.text.words import find_words
 
 Profile = Literal["fast", "balanced", "accurate"]
 PROFILES: tuple[Profile, ...] = get_args(Profile)
+
+_CLOSE_UPS, _CLOSE_UP_NEIGHBOURS = 3, (1, 3)
+_FEWEST_CLOSE_UP_CHANCES = 8  # They are picked for looking rude, even in a text of few windows.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,23 +55,42 @@ class Cascade:
         """A text is as offensive as its worst window, less an allowance for having many."""
         if max(map(len, normalised)) <= WHOLE_UP_TO:
             return Reading(self.window_logits(normalised), normalised)
-        per_text = [[text[start:end] for start, end in windows(text)] for text in normalised]
-        counts = np.array([len(each) for each in per_text])
-        parts = [window for each in per_text for window in each]
-        allowance = self.manifest.window_penalty * np.log(counts).repeat(counts)
-        logits = self.window_logits(parts, allowance)
-        worst = np.lexsort((-logits, np.arange(len(counts)).repeat(counts)))[
-            counts.cumsum() - counts
-        ]
+        parts: list[str] = []
+        owners, chances = [], []
+        for owner, text in enumerate(normalised):
+            whole = [text[start:end] for start, end in windows(text)]
+            close_ups = self._close_ups(text) if len(whole) > 1 else []
+            parts += whole + close_ups
+            owners += [owner] * (len(whole) + len(close_ups))
+            chances += [len(whole)] * len(whole)
+            chances += [max(len(whole), _FEWEST_CLOSE_UP_CHANCES)] * len(close_ups)
+        logits = self.window_logits(parts, self.manifest.window_penalty * np.log(chances))
+        worst = np.lexsort((-logits, owners))[np.searchsorted(owners, np.arange(len(normalised)))]
         return Reading(logits[worst], [parts[index] for index in worst])
+
+    def _close_ups(self, text: str) -> list[str]:
+        """The rudest words with their neighbours, since a whole window dilutes a short insult."""
+        words = find_words([text])
+        evidence = self.ngrams.word_evidence(words)
+        rudest = np.argsort(-evidence, kind="stable")[:_CLOSE_UPS]
+        rudest = rudest[evidence[rudest] >= self.manifest.ngrams.rude_word]
+        starts, ends = (each - words.text_starts[0] for each in (words.starts, words.ends))
+        return [
+            text[starts[max(0, word - reach)] : ends[min(len(ends) - 1, word + reach)]]
+            for word in rudest
+            for reach in _CLOSE_UP_NEIGHBOURS
+        ]
 
     def window_logits(self, parts: Sequence[str], allowance: Floats | float = 0.0) -> Floats:
         settings = self.manifest.ngrams
         totals, peaks = self.ngrams.evidence(parts)
         logits = settings.bias + settings.total * totals + settings.peak * peaks
         if self.second_opinion:
+            lengths = np.fromiter(map(len, parts), np.intp, len(parts))
             asked = (
-                np.arange(len(parts)) if self._ask_always else self._gate.unsure(logits - allowance)
+                np.arange(len(parts))
+                if self._ask_always
+                else self._gate.unsure(logits - allowance, lengths)
             )
             if len(asked):
                 second = self.second_opinion([parts[index] for index in asked.tolist()])

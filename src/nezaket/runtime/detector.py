@@ -19,7 +19,7 @@ from nezaket.runtime.prediction import Prediction
 
 MAX_CHARACTERS = 100_000
 
-_BATCH_CHARACTERS = 32_000  # The arrays of one batch stay in the processor's cache.
+_BATCH_CHARACTERS = 100_000  # Enough for the transformer to find texts of equal length.
 _SMALLEST_BATCH_CHARACTERS = 1_500  # Less work than this is not worth a thread.
 _CHARACTERS_PER_TEXT = 10  # What a text costs even when it is empty.
 
@@ -138,7 +138,7 @@ def _batches(texts: list[str], threads: int) -> Iterator[list[str]]:
     start = size = goal = 0
     for end, text in enumerate(texts, 1):
         if not size:
-            share = remaining // (2 * threads - 1)
+            share = remaining // threads
             goal = min(_BATCH_CHARACTERS, max(_SMALLEST_BATCH_CHARACTERS, share))
         size += len(text) + _CHARACTERS_PER_TEXT
         if size >= goal or end == len(texts):

@@ -12,12 +12,19 @@ from nezaket.runtime.logits import Floats, logit
 class Gate:
     def __init__(self, settings: GateSettings, thresholds: Iterable[float]) -> None:
         self._settings = settings
-        centres = logit(sorted(set(thresholds)))[:, None]
-        self._lows, self._highs = centres - settings.below, centres + settings.above
+        self._centres = logit(sorted(set(thresholds)))[:, None]
 
-    def unsure(self, first: Floats) -> NDArray[np.intp]:
-        """The indices of the logits that lie near any threshold in force."""
-        return np.flatnonzero(((self._lows <= first) & (first <= self._highs)).any(axis=0))
+    def unsure(self, first: Floats, lengths: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The indices of the logits that lie near any threshold in force.
+
+        The band is wider for a short text, which gives n-grams little and costs little to read.
+        """
+        settings = self._settings
+        widening = np.clip(settings.short_length / (lengths + 1e-9), 1, settings.most_widening)
+        distances = (first - self._centres) / widening
+        return np.flatnonzero(
+            ((-settings.below <= distances) & (distances <= settings.above)).any(axis=0)
+        )
 
     def blend(self, first: Floats, second: Floats) -> Floats:
         return self._settings.bias + self._settings.first * first + self._settings.second * second

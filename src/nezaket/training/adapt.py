@@ -74,9 +74,7 @@ def _corrected_graph(bundle: Bundle, examples: Examples) -> bytes:
     model = onnx.load_from_string(bundle.files[TRANSFORMER])
     (name,) = (node.input[1] for node in model.graph.node if "logit" in node.output)
     (head,) = (each for each in model.graph.initializer if each.name == name)
-    head.CopyFrom(
-        numpy_helper.from_array(numpy_helper.to_array(head) + correction.astype(np.float32), name)
-    )
+    head.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(head) + correction, name))
     return bytes(model.SerializeToString())
 
 

@@ -22,8 +22,10 @@ from nezaket.text.normalise import normalise
 from nezaket.text.windows import windows
 from nezaket.training.examples import CATEGORIES, Examples
 
-_LONG_FALSE_ALARMS = 0.05
+_LONG_FALSE_ALARMS = 0.08
 """The share of harmless 2,000-character texts that may be flagged."""
+_MISLABELLED = 0.03
+"""The highest-scoring NOT texts are left out of those: many are offensive, and it takes just one."""
 _HARMLESS_WITH_RUDE_WORD = 0.03
 """The share of harmless texts that may hold a word strong enough to be a span."""
 
@@ -42,7 +44,12 @@ def choose_threshold(logits: Floats, labels: NDArray[Any]) -> float:
 
 
 def _choose_band(
-    blend: GateSettings, threshold: float, first: Floats, second: Floats, share: float
+    blend: GateSettings,
+    threshold: float,
+    first: Floats,
+    second: Floats,
+    lengths: NDArray[np.intp],
+    share: float,
 ) -> GateSettings:
     """Of the bands that hold at most `share` of the texts, the one nearest to asking about all."""
     wanted = sigmoid(Gate(blend, [threshold]).blend(first, second))
@@ -52,7 +59,7 @@ def _choose_band(
     )
 
     def gain(band: GateSettings) -> float:
-        unsure = Gate(band, [threshold]).unsure(first)
+        unsure = Gate(band, [threshold]).unsure(first, lengths)
         return float(loss[unsure].sum()) if len(unsure) <= share * len(first) else -1.0
 
     widths = (np.arange(61) / 10).tolist()
@@ -86,7 +93,8 @@ def calibrate(
     second = Transformer(files[TOKENIZER], files[TRANSFORMER]).logits(texts)
 
     blend = GateSettings(0, 0, *fit_logistic([first, second], labels))
-    threshold = choose_threshold(Gate(blend, [0.5]).blend(first, second), labels)
+    blended = Gate(blend, [0.5]).blend(first, second)
+    threshold = choose_threshold(blended, labels)
     manifest = Manifest(
         name=name,
         labels=["NOT", "OFF"],
@@ -94,8 +102,11 @@ def calibrate(
         threshold=threshold,
         window_penalty=0.0,
         ngrams=NgramSettings(bias, total, peak, rude_word),
-        gate=_choose_band(blend, threshold, first, second, gate_share),
+        gate=_choose_band(
+            blend, threshold, first, second, np.array(list(map(len, texts))), gate_share
+        ),
     )
-    harmless = validation[validation.targets == 0].texts
+    usable = (labels == 0) & (blended <= np.quantile(blended[labels == 0], 1 - _MISLABELLED))
+    harmless = [texts[row] for row in np.flatnonzero(usable)]
     penalty = _choose_window_penalty(Bundle(manifest, files), harmless)
     return Bundle(replace(manifest, window_penalty=penalty), files)

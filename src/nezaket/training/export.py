@@ -1,4 +1,4 @@
-"""Writes a classifier as an int8 ONNX graph for one text a call.
+"""Writes a classifier as an int8 ONNX graph for batches of texts with equally many tokens.
 
 The graph is built node by node, not traced, so it is made of ONNX Runtime's fused operators from
 the start, needs no attention mask, and computes a single vector in the last layer.
@@ -10,32 +10,26 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from nezaket.training.quantise import Array, input_range, round_weights, row_scales
 from nezaket.training.transformer import Classifier, Layer
 from nezaket.training.vocabulary import Vocabulary
 
-# Without VNNI, x86 adds pairs of uint8 * int8 products in 16 bits. With weights up to 63 that
-# cannot saturate (2 * 255 * 63 < 32,768); ONNX Runtime's guide calls this reduce_range.
-WEIGHT_LIMIT = 63
 _FUSED = "com.microsoft"
-_SMOOTHING = 0.5
-
-Array = NDArray[Any]
 
 
 def _array(tensor: Tensor) -> Array:
     return tensor.detach().float().numpy()
 
 
-def _input_peaks(model: Classifier, samples: Sequence[Array]) -> dict[nn.Module, Array]:
-    """For each linear layer, the typical largest size of each input channel in one text."""
-    peaks: dict[nn.Module, Array] = {}
+def _sample_inputs(model: Classifier, samples: Sequence[Array]) -> dict[nn.Module, list[Array]]:
+    """What each linear layer is given for each sample, as [tokens, channels]."""
+    seen: dict[nn.Module, list[Array]] = {}
 
     def record(module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        peaks[module] = peaks.get(module, 0) + _array(inputs[0][0].abs().amax(0)) / len(samples)
+        seen.setdefault(module, []).append(_array(inputs[0][0]))
 
     linears = [module for module in model.modules() if isinstance(module, nn.Linear)]
     hooks = [module.register_forward_pre_hook(record) for module in linears]
@@ -44,19 +38,14 @@ def _input_peaks(model: Classifier, samples: Sequence[Array]) -> dict[nn.Module,
             model(torch.from_numpy(rows)[None])
     for hook in hooks:
         hook.remove()
-    return peaks
-
-
-def _quantise_rows(matrix: Array, limit: int) -> tuple[Array, Array]:
-    scales = np.maximum(np.abs(matrix).max(axis=1), 1e-8) / np.float32(limit)
-    return np.rint(matrix / scales[:, None]).astype(np.int8), scales
+    return seen
 
 
 class _Graph:
-    def __init__(self, peaks: dict[nn.Module, Array]) -> None:
+    def __init__(self, inputs: dict[nn.Module, list[Array]]) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
-        self._peaks = peaks
+        self._inputs = inputs
 
     def add(self, operator: str, *inputs: str | Array | Tensor, name: str = "", **more: Any) -> str:
         name = name or f"v{len(self.nodes)}"
@@ -71,20 +60,22 @@ class _Graph:
         return self.constants[-1].name
 
     def linears(self, states: str, *modules: nn.Linear) -> list[str]:
-        """A few channels are far larger than the rest, and would take the whole 8-bit range.
-
-        So part of each channel's size moves into the weights (SmoothQuant, Xiao et al. 2023).
-        """
+        """Scales are fixed: one taken from the batch would make a score depend on its neighbours."""
+        inputs = np.concatenate(self._inputs[modules[0]])
         weights = [_array(module.weight) for module in modules]
-        weight_peaks = np.abs(np.concatenate(weights)).max(axis=0) + 1e-6
-        moved = (self._peaks[modules[0]] + 1e-2) ** _SMOOTHING / weight_peaks ** (1 - _SMOOTHING)
-        smoothed = self.add("Mul", states, 1 / moved)
+        limits = input_range(inputs, np.concatenate(weights))
+        one, zero = np.array(1, np.float32), np.array(limits.zero, np.uint8)
+        quantised = self.add("QuantizeLinear", self.add("Mul", states, 1 / limits.steps), one, zero)
         outputs = []
         for module, weight in zip(modules, weights, strict=True):
-            whole, scales = _quantise_rows(weight * moved, WEIGHT_LIMIT)
-            operands = (smoothed, whole.T.copy(), scales, "", module.bias)
-            outputs.append(self.add("DynamicQuantizeMatMul", *operands, domain=_FUSED))
+            whole, scales = round_weights(weight * limits.steps, inputs / limits.steps)
+            operands = (quantised, whole, one, scales, zero, "", module.bias)
+            outputs.append(self.add("MatMulIntegerToFloat", *operands, domain=_FUSED))
         return outputs
+
+    def as_double(self, values: str) -> str:
+        """For sums whose order, and so whose last float32 digit, depends on the batch's size."""
+        return self.add("Cast", values, to=TensorProto.DOUBLE)
 
     def add_and_norm(self, states: str, skipped: str, norm: nn.LayerNorm) -> str:
         # Three times as fast on a CPU as the fused SkipLayerNormalization.
@@ -94,7 +85,8 @@ class _Graph:
     def layer(self, states: str, layer: Layer, last: bool) -> str:
         if last:
             key, value = self.linears(states, layer.key, layer.value)
-            states = self.add("ReduceMean", states, axes=[1])
+            mean = self.add("ReduceMean", self.as_double(states), axes=[1])
+            states = self.add("Cast", mean, to=TensorProto.FLOAT)
             (query,) = self.linears(states, layer.query)
         else:
             query, key, value = self.linears(states, layer.query, layer.key, layer.value)
@@ -109,10 +101,11 @@ class _Graph:
 
 
 def export(model: Classifier, vocabulary: Vocabulary, normalised_samples: Sequence[str]) -> bytes:
-    """The graph takes `ids` [1, tokens] and gives `logit` [1, 1] and `pooled` [1, width]."""
+    """The graph takes `ids` [texts, tokens], and gives each text's `logit` and `pooled` vector."""
     assert model.shape.summary == "mean"
-    graph = _Graph(_input_peaks(model, vocabulary.encode(normalised_samples)))
-    pieces, scales = _quantise_rows(_array(model.pieces.weight), 127)
+    graph = _Graph(_sample_inputs(model, vocabulary.encode(normalised_samples)))
+    scales = row_scales(_array(model.pieces.weight), 127)
+    pieces = np.rint(_array(model.pieces.weight) / scales[:, None]).astype(np.int8)
     rows = graph.add("Gather", vocabulary.rows, "ids")
     embedded = graph.add("Cast", graph.add("Gather", pieces, rows), to=TensorProto.FLOAT)
     embedded = graph.add("Mul", embedded, graph.add("Gather", scales[:, None], rows))
@@ -125,12 +118,13 @@ def export(model: Classifier, vocabulary: Vocabulary, normalised_samples: Sequen
         assert isinstance(layer, Layer)
         states = graph.layer(states, layer, last=layer is model.layers[-1])
     pooled = graph.add("Flatten", states, name="pooled")
-    graph.add("Gemm", pooled, model.head.weight[:1], model.head.bias[:1], transB=1, name="logit")
+    head = (_array(each[:1]).astype(np.float64) for each in (model.head.weight, model.head.bias))
+    graph.add("Gemm", graph.as_double(pooled), *head, transB=1, name="logit")
 
-    inputs = [helper.make_tensor_value_info("ids", TensorProto.INT32, [1, "tokens"])]
+    inputs = [helper.make_tensor_value_info("ids", TensorProto.INT32, ["texts", "tokens"])]
     outputs = [
-        helper.make_tensor_value_info("logit", TensorProto.FLOAT, [1, 1]),
-        helper.make_tensor_value_info("pooled", TensorProto.FLOAT, [1, model.shape.width]),
+        helper.make_tensor_value_info("logit", TensorProto.DOUBLE, ["texts", 1]),
+        helper.make_tensor_value_info("pooled", TensorProto.FLOAT, ["texts", model.shape.width]),
     ]
     exported = helper.make_model(
         helper.make_graph(graph.nodes, "classifier", inputs, outputs, graph.constants),
