@@ -15,7 +15,7 @@ import uvloop
 import nezaket
 from benchmarks.common import CACHE, NEZAKET, ROOT, print_header, print_row, test_file, texts_of
 
-LOAD_SECONDS = 20
+LOAD_SECONDS = 15
 TWEETS_PER_OVERLOAD_REQUEST = 10
 OVERLOAD_CONNECTIONS = 600
 

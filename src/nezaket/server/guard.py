@@ -44,6 +44,13 @@ def _is_own_host(header: str, access: Access) -> bool:
         return False
 
 
+async def _unless_stalled(receive: Receive) -> Message:
+    try:
+        return await asyncio.wait_for(receive(), _STALL_SECONDS)
+    except TimeoutError:
+        raise HTTPException(408, f"the upload stalled for {_STALL_SECONDS} s") from None
+
+
 class Guard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access, self._uploads = app, access, 0
@@ -75,11 +82,7 @@ class Guard:
 
         async def receive_within_limit() -> Message:
             nonlocal received, more_to_come
-            try:
-                async with asyncio.timeout(_STALL_SECONDS if is_upload and more_to_come else None):
-                    message = await receive()
-            except TimeoutError:
-                raise HTTPException(408, f"the upload stalled for {_STALL_SECONDS} s") from None
+            message = await (_unless_stalled(receive) if is_upload and more_to_come else receive())
             more_to_come = message.get("more_body", False)
             received += len(message.get("body", b""))
             if received > limit:

@@ -1,6 +1,7 @@
 """Prometheus metrics. No label comes from what a client sends."""
 
 import time
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -28,7 +29,7 @@ class Metrics:
 
 class Timed:
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app, self._requests = app, metrics.requests
+        self._app, self._histogram = app, cache(metrics.requests.labels)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
@@ -36,9 +37,7 @@ class Timed:
         async def send_and_count(message: Message) -> None:
             if message["type"] == "http.response.start":
                 route = getattr(scope.get("route"), "path", "other")
-                self._requests.labels(route, message["status"]).observe(
-                    time.perf_counter() - started
-                )
+                self._histogram(route, message["status"]).observe(time.perf_counter() - started)
             await send(message)
 
         await self._app(scope, receive, send_and_count)

@@ -5,6 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
@@ -12,7 +13,7 @@ def json_response(
     content: Any, status: int = 200, headers: dict[str, str] | None = None
 ) -> Response:
     # Half of a surrogate pair comes out as its JSON escape.
-    body = json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+    body = _ENCODER.encode(content).encode(errors="backslashreplace")
     return Response(body, status, headers, "application/json")
 
 

@@ -1,7 +1,9 @@
 """Opens the port and runs the service until it is told to stop."""
 
+import gc
 import ipaddress
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -49,5 +51,10 @@ def run(
         server_header=False,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
+    # Full collections over all that start-up loaded would stall requests, and so would the
+    # default 5 ms that a scoring thread waits for the interpreter lock.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.0005)
     on_start(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
     uvicorn.Server(config).run([listener])

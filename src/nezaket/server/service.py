@@ -14,6 +14,7 @@ class Service:
         self.detector = detector
         self.batcher = Batcher(detector)
         self.metrics = Metrics(self.batcher)
+        self._counters = {label: self.metrics.texts.labels(label) for label in detector.labels}
 
     async def predict(
         self, texts: list[str], threshold: float | None = None, spans: bool = False
@@ -23,5 +24,5 @@ class Service:
             raise InputError(f"a request may hold {MAX_TEXTS:,} texts, found {len(texts):,}")
         predictions = await self.batcher.predict(checked_texts(texts), threshold, spans)
         for prediction in predictions:
-            self.metrics.texts.labels(prediction.label).inc()
+            self._counters[prediction.label].inc()
         return predictions
