@@ -25,7 +25,7 @@ from nezaket.training.examples import CATEGORIES, Examples
 _LONG_FALSE_ALARMS = 0.08
 """The share of harmless 2,000-character texts that may be flagged."""
 _MISLABELLED = 0.03
-"""The highest-scoring NOT texts are left out of those: many are offensive, and it takes just one."""
+"""The highest-scoring NOT texts are left out of those, since many are offensive."""
 _HARMLESS_WITH_RUDE_WORD = 0.03
 """The share of harmless texts that may hold a word strong enough to be a span."""
 

@@ -60,7 +60,7 @@ class _Graph:
         return self.constants[-1].name
 
     def linears(self, states: str, *modules: nn.Linear) -> list[str]:
-        """Scales are fixed: one taken from the batch would make a score depend on its neighbours."""
+        """Scales are fixed: one from the batch would make a score depend on its neighbours."""
         inputs = np.concatenate(self._inputs[modules[0]])
         weights = [_array(module.weight) for module in modules]
         limits = input_range(inputs, np.concatenate(weights))
