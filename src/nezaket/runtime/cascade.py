@@ -65,7 +65,8 @@ class Cascade:
             chances += [len(whole)] * len(whole)
             chances += [max(len(whole), _FEWEST_CLOSE_UP_CHANCES)] * len(close_ups)
         logits = self.window_logits(parts, self.manifest.window_penalty * np.log(chances))
-        worst = np.lexsort((-logits, owners))[np.searchsorted(owners, np.arange(len(normalised)))]
+        firsts = np.searchsorted(owners, np.arange(len(normalised)))
+        worst = np.lexsort((-logits, np.array(owners)))[firsts]
         return Reading(logits[worst], [parts[index] for index in worst])
 
     def _close_ups(self, text: str) -> list[str]:

@@ -92,7 +92,8 @@ def calibrate(
     first = bias + total * totals + peak * peaks
     second = Transformer(files[TOKENIZER], files[TRANSFORMER]).logits(texts)
 
-    blend = GateSettings(0, 0, *fit_logistic([first, second], labels))
+    blend_bias, first_weight, second_weight = fit_logistic([first, second], labels)
+    blend = GateSettings(0, 0, blend_bias, first_weight, second_weight)
     blended = Gate(blend, [0.5]).blend(first, second)
     threshold = choose_threshold(blended, labels)
     manifest = Manifest(
