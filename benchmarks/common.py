@@ -34,9 +34,12 @@ def test_file():
     return data("offenseval-tr-2020/offenseval-tr-testset-v1.tsv")
 
 
+def gold_file():
+    return data("offenseval-tr-2020/offenseval-tr-labela-v1.tsv")
+
+
 def test_set():
-    gold = data("offenseval-tr-2020/offenseval-tr-labela-v1.tsv")
-    return read_labelled(test_file(), ReadOptions(), gold=gold)
+    return read_labelled(test_file(), ReadOptions(), gold=gold_file())
 
 
 def seconds(work, *arguments, **options):

@@ -18,7 +18,7 @@ from benchmarks.common import (
 )
 from nezaket.evaluation.long_texts import long_texts
 from nezaket.evaluation.metrics import macro_f1
-from nezaket.runtime.cascade import PROFILES
+from nezaket.runtime.stages import PROFILES
 
 ROUNDS = 3
 PUBLISHED_BERTURK = "0.807 (BERTurk, published)"

@@ -13,6 +13,7 @@ import nezaket
 from benchmarks.common import (
     ROOT,
     data,
+    gold_file,
     print_header,
     print_row,
     test_file,
@@ -22,16 +23,17 @@ from benchmarks.common import (
 )
 from nezaket.evaluation.evaluate import evaluate
 from nezaket.evaluation.long_texts import long_texts
-from nezaket.runtime.cascade import PROFILES
-from nezaket.tables.labelled import category_of, read_by_id, read_columns, read_labelled
+from nezaket.runtime.stages import PROFILES
+from nezaket.tables.labelled import read_by_id, read_columns, read_labelled, read_rows
 from nezaket.tables.table import ReadOptions
 from nezaket.text.alphabet import lower
 
 
-def official(detectors, rows):
+def official(detectors):
+    rows = read_rows(test_file(), ReadOptions(), gold=gold_file())
     by_id = read_by_id(data("offenseval-tr-2020/categories-testset.tsv"))
     ids = read_columns(test_file(), ReadOptions(), "id")[1]
-    rows = replace(rows, categories=[category_of(by_id.get(each, "")) for each in ids])
+    rows = replace(rows, labels=list(map(by_id.get, ids, rows.labels)))
     print_header(
         "Profile",
         "Macro-F1 (95% interval)",
@@ -133,6 +135,6 @@ def unseen_source(detectors):
 
 if __name__ == "__main__":
     profiles, labelled = {name: nezaket.load(profile=name) for name in PROFILES}, test_set()
-    official(profiles, labelled)
+    official(profiles)
     long_ones(profiles["balanced"], labelled, kinds(profiles))
     unseen_source(profiles)

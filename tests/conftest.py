@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 import nezaket
 from nezaket.bundle.folder import SHIPPED
 
+pytest_plugins = ["tiny_models"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

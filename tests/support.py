@@ -1,6 +1,7 @@
 """Texts and helpers that several test files use. All texts are model-labelled."""
 
 import csv
+import random
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -53,3 +54,22 @@ def numbered(count):
         ["id", "text"],
         *([str(n), f"{SENTENCES[n % len(SENTENCES)]} {n}"] for n in range(count)),
     ]
+
+
+TOPICS = {
+    "spor": "hakem kaleci penaltı forma tribün".split(),
+    "yemek": "çorba pilav fırın tatlı börek".split(),
+    "hava": "yağmur bulut rüzgar fırtına güneş".split(),
+}
+_FILLERS = "bugün yine çok biraz orada sonra neden belki".split()
+
+
+def topic_rows(labels, count, seed):
+    """A header and rows whose words give their label away."""
+    dice, names = random.Random(seed), list(TOPICS)[:labels]
+    rows = [["text", "label"]]
+    for number in range(count):
+        name = names[number % labels]
+        words = dice.choices(TOPICS[name], k=3) + dice.choices(_FILLERS, k=dice.randint(2, 4))
+        rows.append([" ".join(dice.sample(words, len(words))), name])
+    return rows

@@ -4,10 +4,12 @@ import glob
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from nezaket.errors import InputError
 
 
 def _beside(target: Path, ending: str) -> Path:
@@ -44,6 +46,16 @@ def atomic_file(target: Path) -> Iterator[BinaryIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_holds_only(folder: Path, names: Iterable[str], what: str) -> None:
+    """`atomic_folder` replaces a whole folder, so it must hold nothing else of the user's."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and {what} is a folder; choose another name")
+    if others := {path.name for path in folder.glob("*")}.difference(names):
+        raise InputError(
+            f"{folder} holds {min(others)}, which is no part of {what}; choose an empty folder"
+        )
 
 
 @contextmanager

@@ -18,7 +18,13 @@ def build(kind: type[T], value: object, where: str) -> T:
 def _checked(kind: Any, value: Any, where: str) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if type(None) in arguments:
-        return _checked(arguments[0], value, where)
+        return None if value is None else _checked(arguments[0], value, where)
+    if origin is typing.Literal:
+        if value not in arguments:
+            raise InputError(
+                f"{where} should be one of {', '.join(arguments)}; found {value!r:.40}"
+            )
+        return value
     if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
         return _dataclass(kind, value, where)
     if origin is list and isinstance(value, list):

@@ -4,7 +4,7 @@ import pytest
 
 import nezaket
 from nezaket.bundle.folder import SHIPPED, load_bundle, save_bundle
-from support import RUDE
+from support import CHECKS, ROOT, RUDE
 
 
 def edit_manifest(folder, **changes):
@@ -55,6 +55,7 @@ def test_a_damaged_or_missing_file_is_named(bundle_copy, name):
         ({"gate": None}, "lacks gate"),
         ({"threshold": "high"}, "threshold should be a float"),
         ({"labels": ["OFF"]}, "two labels"),
+        ({"kind": "../other"}, "kind should be one of"),
     ],
 )
 def test_a_wrong_manifest_is_refused(bundle_copy, changes, message):
@@ -66,3 +67,18 @@ def test_a_wrong_manifest_is_refused(bundle_copy, changes, message):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(nezaket.BundleError, match="nowhere: there is no such folder"):
         nezaket.load(tmp_path / "nowhere")
+
+
+def test_a_bundle_of_format_1_keeps_its_name_and_answers(cli, tmp_path):
+    """Release 0.1.0 made the bundle and the answers."""
+    stored = ROOT / "tests/runtime/format-1"
+    answers = json.loads(stored.with_suffix(".json").read_text("utf-8"))
+    detector = nezaket.load(stored)
+    assert detector.version == answers["version"]
+    for text, expected in answers["predictions"].items():
+        prediction = detector.predict(text, spans=True)
+        assert prediction.score == pytest.approx(expected["score"], abs=1e-3)
+        assert prediction.category == expected["category"]
+        assert [[span.start, span.end] for span in prediction.spans] == expected["spans"]
+    cli("train", CHECKS, "--from", stored, "-o", "adapted")
+    assert nezaket.load(tmp_path / "adapted").predict(RUDE).offensive

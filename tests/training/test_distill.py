@@ -5,7 +5,7 @@ import transformers
 import nezaket
 from nezaket.evaluation.evaluate import evaluate
 from nezaket.runtime.logits import sigmoid
-from nezaket.tables.labelled import read_labelled
+from nezaket.tables.labelled import read_rows
 from nezaket.tables.table import ReadOptions
 from nezaket.training import teachers, trainer
 from nezaket.training.distill import distill
@@ -57,7 +57,7 @@ def test_a_distilled_bundle_works_and_a_second_run_only_resumes(
     )
     distill(recipe, tmp_path / "first", tmp_path / "cache")
     detector = nezaket.load(tmp_path / "first")
-    assert evaluate(detector, read_labelled(CHECKS, ReadOptions())).figures["auc"] > 0.7
+    assert evaluate(detector, read_rows(CHECKS, ReadOptions())).figures["auc"] > 0.7
     assert "insults.tsv" in (tmp_path / "first/CARD.md").read_text()
 
     monkeypatch.delattr(trainer, "fit")
@@ -71,6 +71,14 @@ def test_stored_scores_as_a_teacher(tmp_path):
     rude, unknown = teachers.ready_made(str(path), tmp_path)([RUDE.lower(), POLITE])[:, 0]
     assert sigmoid(rude) == pytest.approx(0.9)
     assert np.isnan(unknown)
+
+
+def test_scores_can_be_stored_by_key_with_a_category(tmp_path):
+    rows = [["key", "score", "category"], [teachers.score_keys([RUDE])[0], "0.9", "grp"]]
+    teacher = teachers.ready_made(str(write_csv(tmp_path / "scores.csv", rows)), tmp_path)
+    soft = teachers.soft_labels([teacher], [POLITE, "@birisi SALAK MISIN SEN?"])
+    np.testing.assert_allclose(soft.targets, [np.nan, 0.9], atol=1e-6)
+    assert soft.classes.round().tolist() == [[0, 0, 0, 0], [0, 0, 1, 0]]
 
 
 def test_a_classifier_as_a_teacher(tiny_encoder, tmp_path):

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import onnx
 import pytest
@@ -6,12 +8,16 @@ import transformers
 from tokenizers import Tokenizer
 
 from nezaket.bundle.folder import SHIPPED, TOKENIZER, TRANSFORMER
-from nezaket.runtime.transformer import Transformer
+from nezaket.runtime.network import Network
 from nezaket.text.normalise import normalise
-from nezaket.training import trainer, transformer
+from nezaket.training import trainer
 from nezaket.training.examples import Examples
-from nezaket.training.export import export
-from nezaket.training.vocabulary import prune
+from nezaket.training.exporting.files import network_files
+from nezaket.training.exporting.transformer import export_transformer
+from nezaket.training.networks import transformer
+from nezaket.training.networks.recurrent import NETWORKS
+from nezaket.training.networks.vocabulary import prune
+from nezaket.training.networks.word_table import word_table
 from support import SENTENCES
 
 TEXTS = normalise(SENTENCES[::4])
@@ -25,24 +31,52 @@ def vocabulary(tiny_encoder):
 
 
 def test_respellings_of_a_piece_share_its_embedding(vocabulary):
-    proper, plain, dotless = vocabulary.encode(["türkiye", "turkiye", "türkıye"])
+    proper, plain, dotless = vocabulary.encode(["türkiye", "turkiye", "türkıye"]).parts
     assert proper.tolist() == plain.tolist() == dotless.tolist()
 
 
 def test_the_network_computes_what_the_pretrained_encoder_does(tiny_encoder, vocabulary):
     ours = transformer.from_pretrained(str(tiny_encoder), vocabulary, "first")
     theirs = transformers.AutoModel.from_pretrained(tiny_encoder)
-    rows = torch.from_numpy(vocabulary.encode(TEXTS[:1])[0])[None]
+    rows = torch.from_numpy(vocabulary.encode(TEXTS[:1]).parts[0])[None]
     expected = ours.head(theirs(inputs_embeds=ours.pieces(rows)).last_hidden_state[:, 0])
     padded = torch.nn.functional.pad(rows, (0, 3), value=-1)
     torch.testing.assert_close(ours(padded), expected)
 
 
-def test_the_int8_graph_follows_the_float_network(tiny_encoder, vocabulary):
-    model = transformer.from_pretrained(str(tiny_encoder), vocabulary, "mean")
-    exact = trainer.logits_of(model, vocabulary, TEXTS, exact=True)[:, 0]
-    graph = Transformer(vocabulary.tokenizer.to_str().encode(), export(model, vocabulary, TEXTS))
-    assert np.std(graph.logits(TEXTS) - exact) < 0.1 * np.std(exact)
+@pytest.mark.parametrize("summary", ["first", "mean"])
+@pytest.mark.parametrize(
+    ("samples", "tolerance"), [(TEXTS, 0.1), ([], 1e-4)], ids=["int8", "float"]
+)
+def test_the_graph_follows_the_network(tiny_encoder, vocabulary, summary, samples, tolerance):
+    model = transformer.from_pretrained(str(tiny_encoder), vocabulary, summary)
+    exact = trainer.Trained(model, vocabulary).logits(TEXTS, exact=True)
+    graph = export_transformer(model, vocabulary.rows, vocabulary.encode(samples).parts)
+    logits = Network(vocabulary.tokenizer.to_str().encode(), graph).logits(TEXTS)
+    assert (np.std(logits - exact, axis=0) < tolerance * np.std(exact, axis=0).max()).all()
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_a_recurrent_graph_follows_its_network_at_every_length(kind):
+    torch.manual_seed(0)
+    table = word_table(SENTENCES, None, "nezaket", 0)
+    model = NETWORKS[kind](torch.from_numpy(table.vectors * 20), True, 3)
+    stage, texts = trainer.Trained(model, table.vocabulary), ["", "sen", " ".join(TEXTS), *TEXTS]
+    exact, logits = (
+        stage.logits(texts),
+        Network(*network_files(kind, stage, []).values()).logits(texts),
+    )
+    assert np.std(logits - exact) < 0.03 * np.std(exact, axis=0).min()
+    # A longer neighbour would change a score if any padding were attended to.
+    np.testing.assert_allclose(stage.logits(["sen"])[0], exact[1], atol=1e-6)
+
+
+def test_a_cased_wordpiece_vocabulary_is_respelled(tiny_bert):
+    cased = Tokenizer.from_file(str(tiny_bert / "tokenizer.json"))
+    vocabulary = prune(cased, SENTENCES, 5)
+    proper, plain = vocabulary.encode(["Türkiye", "turkiye"]).parts
+    assert proper.tolist() == plain.tolist()
+    assert vocabulary.sources[[proper[1]]].indices.tolist() == [cased.token_to_id("Türkiye")]
 
 
 def test_no_shipped_weight_can_saturate_without_vnni():
@@ -61,24 +95,43 @@ def test_the_shipped_vocabulary_spells_any_turkish_word():
     )
 
 
-def test_a_resumed_run_ends_with_the_same_weights(tiny_encoder, vocabulary, tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer, "_CHECKPOINT_SECONDS", 0)
-    epochs = [Examples.of(TEXTS, np.arange(len(TEXTS)) >= len(TEXTS) / 2)] * 3
+@pytest.mark.parametrize("kind", ["transformer", "cnn-lstm"])
+def test_a_resumed_run_stops_early_with_the_best_epochs_weights(
+    kind, tiny_encoder, vocabulary, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+    texts = TEXTS[::3]
+    epochs = [Examples.of(texts, np.arange(len(texts)) >= len(texts) / 2)] * 9
+    seen = {}
 
-    def run(name, after_epoch):
+    def run(name, dies_after=None):
         torch.manual_seed(0)
-        model = transformer.from_pretrained(str(tiny_encoder), vocabulary, "mean")
-        trainer.fit(
-            model, vocabulary, epochs, trainer.Schedule(1e-3, 256, 0), tmp_path / name, after_epoch
-        )
+        if kind == "transformer":
+            model, words = (
+                transformer.from_pretrained(str(tiny_encoder), vocabulary, "mean"),
+                vocabulary,
+            )
+        else:
+            table = word_table(texts, None, "nezaket", 0)
+            model, words = (
+                NETWORKS[kind](torch.from_numpy(table.vectors), False, 4),
+                table.vocabulary,
+            )
+
+        def merit(epoch):
+            if epoch == dies_after:
+                raise KeyboardInterrupt
+            seen[epoch] = copy.deepcopy(model.state_dict())
+            return -abs(epoch - 2)
+
+        seen.clear()
+        schedule = trainer.Schedule(1e-3, 0, 256, patience=2)
+        trainer.fit(model, words, epochs, schedule, tmp_path / name, merit)
         return model.state_dict()
 
-    def die(epoch):
-        if epoch == 1:
-            raise KeyboardInterrupt
-
+    whole = run("whole")
+    torch.testing.assert_close(whole, seen[2], rtol=0, atol=0)
     with pytest.raises(KeyboardInterrupt):
-        run("killed", die)
-    seen = []
-    torch.testing.assert_close(run("killed", seen.append), run("whole", print), rtol=0, atol=0)
-    assert seen == [1, 2]
+        run("killed", dies_after=1)
+    torch.testing.assert_close(run("killed"), whole, rtol=0, atol=0)
+    assert list(seen) == [1, 2, 3, 4]

@@ -3,12 +3,16 @@
 import dataclasses
 import json
 from dataclasses import dataclass
+from typing import Literal
 
 from nezaket.errors import BundleError
 from nezaket.schema import build
-from nezaket.text.normalise import NORMALISER_VERSION
+from nezaket.text.normalise import NORMALISER_VERSION, Preprocessing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 held two-label cascades alone; the fields that it lacks have fitting defaults."""
+
+Kind = Literal["cascade", "ngram", "cnn-lstm", "bilstm-attention", "transformer", "ensemble"]
 
 
 @dataclass(frozen=True)
@@ -33,24 +37,33 @@ class GateSettings:
     second: float
     short_length: int = 70
     most_widening: float = 1.8
+    second_category: float = 0.0
+    """The weight of the transformer's category logits, beside the n-grams' at 1."""
 
 
 @dataclass(frozen=True)
 class Manifest:
     name: str
     labels: list[str]
-    """The harmless label, then the offensive one."""
+    """Of two, the positive one is last."""
     categories: list[str]
-    threshold: float
-    window_penalty: float
-    ngrams: NgramSettings
-    gate: GateSettings
+    kind: Kind = "cascade"
+    preprocessing: Preprocessing = "nezaket"
+    threshold: float = 0.5
+    window_penalty: float | None = None
+    """None for a model that reads a long text whole."""
+    ngrams: NgramSettings | None = None
+    gate: GateSettings | None = None
     checksums: dict[str, str] = dataclasses.field(default_factory=dict)
     format_version: int = FORMAT_VERSION
     normaliser_version: int = NORMALISER_VERSION
 
     def to_json(self) -> str:
-        return json.dumps(dataclasses.asdict(self), indent=2, ensure_ascii=False) + "\n"
+        return as_json(dataclasses.asdict(self))
+
+
+def as_json(fields: object) -> str:
+    return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
 
 def parse_manifest(content: bytes) -> Manifest:
@@ -66,9 +79,15 @@ def parse_manifest(content: bytes) -> Manifest:
                 f"it has {name} version {found}, newer than the {known} that this release reads; "
                 "upgrade Nezaket"
             )
-        if found != known:
+        if found not in range(1, known + 1):
             raise BundleError(f"manifest.json should have {name}_version {known}, found {found!r}")
     manifest = build(Manifest, fields, "manifest.json")
-    if len(manifest.labels) != 2 or not 0 <= manifest.threshold <= 1:
-        raise BundleError("manifest.json should have two labels and a threshold from 0 to 1")
+    if len(set(manifest.labels)) < max(2, len(manifest.labels)) or not 0 <= manifest.threshold <= 1:
+        raise BundleError(
+            "manifest.json should have two labels or more, and a threshold from 0 to 1"
+        )
+    if manifest.kind == "cascade" and not manifest.gate:
+        raise BundleError("manifest.json lacks gate")
+    if manifest.kind in ("cascade", "ngram") and len(manifest.labels) == 2 and not manifest.ngrams:
+        raise BundleError("manifest.json lacks ngrams")
     return manifest

@@ -1,23 +1,22 @@
 """nezaket check"""
 
-import json
 from typing import Annotated
 
 import typer
 
 from nezaket import Prediction, load
 from nezaket.cli import options
-from nezaket.cli.terminal import printable, until_the_pipe_closes
+from nezaket.cli.terminal import print_json, printable, until_the_pipe_closes
 
 
 def _line(text: str, prediction: Prediction) -> str:
-    colour = {"allow": "green", "review": "yellow", "block": "red"}[prediction.action]
+    colour = {"allow": "green", "review": "yellow", "block": "red"}.get(prediction.action or "")
     shown, position = "", 0
     for span in prediction.spans:
         rude = typer.style(printable(text[span.start : span.end]), "red", bold=True, underline=True)
         shown += printable(text[position : span.start]) + rude
         position = span.end
-    verdict = typer.style(f"{prediction.label}  {prediction.score:.2f}", colour)
+    verdict = typer.style(f"{printable(prediction.label)}  {prediction.score:.2f}", colour)
     return f"{verdict}  {prediction.category or '-':<10}  {shown}{printable(text[position:])}"
 
 
@@ -39,8 +38,6 @@ def check(
         for text, prediction in zip(texts, detector.predict(texts, spans=True), strict=True):
             shown = prediction.mask(text) if mask else text
             if as_json:
-                fields = {"text": shown, **prediction.to_dict(), "model": detector.version}
-                # JSON escapes only some control characters by itself.
-                print(json.dumps(fields, ensure_ascii=printable(shown) != shown))
+                print_json({"text": shown, **prediction.to_dict(), "model": detector.version})
             else:
                 typer.echo(_line(shown, prediction))

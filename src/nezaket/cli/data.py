@@ -1,7 +1,6 @@
 """nezaket data"""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,5 +24,5 @@ def fetch(
     if name not in corpora.CORPORA:
         raise InputError(f"expected the corpus {' or '.join(corpora.CORPORA)}, found {name!r}")
     corpus = corpora.CORPORA[name]
-    print(corpora.fetch(replace(corpus, url=url or corpus.url), data or Path("nezaket-data")))
+    print(corpora.fetch(replace(corpus, url=url or corpus.url), data or options.DEFAULT_DATA))
     tell(corpus.credit)

@@ -1,6 +1,5 @@
 """nezaket evaluate"""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from nezaket import load
 from nezaket.cli import options
-from nezaket.cli.terminal import printable, until_the_pipe_closes
+from nezaket.cli.terminal import print_json, print_tables, until_the_pipe_closes
 
 
 def evaluate(
@@ -47,15 +46,13 @@ def evaluate(
     from nezaket.evaluation import evaluate as evaluation
     from nezaket.evaluation.report import tables, write_report
     from nezaket.tables.files import check_target
-    from nezaket.tables.labelled import read_labelled
+    from nezaket.tables.labelled import read_rows
     from nezaket.tables.table import ReadOptions
 
     if report:
         check_target(report, [file, gold or file])
     reading = ReadOptions(column, format, encoding, separator, quotes, sheet, header)
-    rows = read_labelled(
-        file, reading, label_column=label_column, gold=gold, positive=positive or ()
-    )
+    rows = read_rows(file, reading, label_column, gold)
     detector = load(
         model, profile=profile.value, threshold=threshold, policy=policy, threads=threads
     )
@@ -66,6 +63,7 @@ def evaluate(
     result = evaluation.evaluate(
         detector,
         rows,
+        positive=positive or (),
         precision=precision,
         recall=recall,
         compare=other,
@@ -73,14 +71,8 @@ def evaluate(
     )
     if report:
         write_report(report, file.name, result)
-    with until_the_pipe_closes():
-        if as_json:
-            print(json.dumps(result.figures, ensure_ascii=False))
-            return
-        for title, names, body in tables(result.figures):
-            lines = [[title, *names[1:]], *body]
-            widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-            for cells in lines:
-                line = printable("  ".join(map(str.ljust, cells, widths)).rstrip())
-                typer.secho(line, bold=cells is lines[0])
-            print()
+    if as_json:
+        with until_the_pipe_closes():
+            print_json(result.figures)
+    else:
+        print_tables(tables(result.figures))

@@ -7,7 +7,22 @@ from typing import Annotated
 import typer
 
 from nezaket import __version__
-from nezaket.cli import check, data, distill, evaluate, scan, serve, train
+from nezaket.cli import (
+    check,
+    data,
+    distill,
+    embed,
+    evaluate,
+    fill_mask,
+    pretrain,
+    probe,
+    reproduce,
+    scan,
+    serve,
+    train,
+    word2vec,
+    zero_shot,
+)
 from nezaket.cli.terminal import tell
 from nezaket.errors import NezaketError
 
@@ -19,8 +34,15 @@ for command in (
     serve.serve,
     train.train,
     distill.distill,
+    word2vec.word2vec,
+    pretrain.pretrain,
+    embed.embed,
+    fill_mask.fill_mask,
+    zero_shot.zero_shot,
+    probe.probe,
 ):
     app.command()(command)
+app.add_typer(reproduce.app, name="reproduce")
 app.add_typer(data.app, name="data")
 
 

@@ -13,6 +13,11 @@ class ProfileName(StrEnum):
     accurate = "accurate"
 
 
+class PreprocessingName(StrEnum):
+    nezaket = "nezaket"
+    paper = "paper"
+
+
 def _model(help: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel="Model", **more)
 
@@ -41,7 +46,16 @@ Report = Annotated[
 ]
 Data = Annotated[Path | None, typer.Option(envvar="NEZAKET_DATA", help="The data folder.")]
 LabelColumn = Annotated[str | None, _reading("The label column's name.")]
-Positive = Annotated[list[str] | None, _reading("A label that means offensive.")]
+Positive = Annotated[list[str] | None, _reading("A label that is positive, or means offensive.")]
 NewBundle = Annotated[Path, typer.Option("--output", "-o", help="The bundle folder to make.")]
 Cache = Annotated[Path, typer.Option(help="Keeps scores and checkpoints, to resume from.")]
 DEFAULT_CACHE = Path(".cache/nezaket")
+DEFAULT_DATA = Path("nezaket-data")
+Corpus = Annotated[
+    list[str], typer.Argument(metavar="CORPUS...", help="Files, folders or patterns.")
+]
+Encoder = Annotated[str | None, typer.Option(help="A name on the Hugging Face hub, or a folder.")]
+Preprocessing = Annotated[PreprocessingName, typer.Option(help="How texts are normalised.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Makes a run repeatable.")]
+FrozenLayers = Annotated[int, typer.Option(min=0, help="Leave this many low layers untrained.")]
+Int8 = Annotated[bool, typer.Option("--int8/--float32", help="int8 is faster, and nearly exact.")]

@@ -1,10 +1,11 @@
 """What commands share: safe printing, and the message for a missing extra."""
 
+import json
 import logging
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import typer
@@ -21,6 +22,12 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def print_json(fields: object) -> None:
+    """JSON escapes only some control characters by itself."""
+    line = json.dumps(fields, ensure_ascii=False)
+    print(json.dumps(fields) if _CONTROLS.search(line) else line)
 
 
 def show_training_log() -> None:
@@ -47,3 +54,19 @@ def until_the_pipe_closes() -> Iterator[None]:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit from None
+
+
+def print_tables(tables: Iterable[tuple[str, list[str], list[list[str]]]]) -> None:
+    with until_the_pipe_closes():
+        for title, names, body in tables:
+            if names[0]:
+                typer.secho(printable(title), bold=True)
+            lines = [
+                list(map(printable, cells)) for cells in ([names[0] or title, *names[1:]], *body)
+            ]
+            widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+            for cells in lines:
+                typer.secho(
+                    "  ".join(map(str.ljust, cells, widths)).rstrip(), bold=cells is lines[0]
+                )
+            print()

@@ -1,15 +1,16 @@
 """A detector's figures on labelled texts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from nezaket.errors import InputError
-from nezaket.evaluation import metrics, robustness
+from nezaket.evaluation import labels, metrics, robustness
 from nezaket.evaluation.metrics import Array, Curve
 from nezaket.runtime.detector import Detector
-from nezaket.tables.labelled import Labelled
+from nezaket.tables.labelled import LabelledRows
 
 
 @dataclass(frozen=True)
@@ -17,52 +18,56 @@ class Evaluation:
     figures: dict[str, Any]
     """As `nezaket evaluate --json` prints them."""
     truth: Array
+    """Whether what each score is the probability of came true."""
     scores: Array
 
 
 def evaluate(
     detector: Detector,
-    rows: Labelled,
+    rows: LabelledRows,
     *,
+    positive: Sequence[str] = (),
     precision: float | None = None,
     recall: float | None = None,
     compare: Detector | None = None,
     with_robustness: bool = False,
 ) -> Evaluation:
     """`precision` and `recall` ask for the threshold that reaches them on these rows."""
+    names, is_binary = detector.labels, len(detector.labels) == 2
+    if compare and compare.labels != names and not (is_binary and len(compare.labels) == 2):
+        raise InputError(f"cannot compare models with the labels {names} and {compare.labels}")
+    if is_binary:
+        labelled = labels.for_two_labels(rows, names, positive)
+        truth, categories = np.array(labelled.offensive, np.intp), labelled.categories
+    elif positive or with_robustness or precision is not None or recall is not None:
+        raise InputError(
+            "--positive, --precision, --recall and --robustness need a model of two labels, and "
+            f"this one has {len(names)}"
+        )
+    else:
+        truth, categories = labels.label_numbers(rows, names), [None] * len(rows.texts)
     predictions = detector.predict(rows.texts)
-    truth = np.array(rows.offensive, bool)
-    flagged = np.array([each.offensive for each in predictions], bool)
+    chosen = labels.chosen_numbers(names, predictions)
     scores = np.array([each.score for each in predictions])
-    curve = Curve.of(truth, scores)
-    harmless, offensive = detector.labels
     figures: dict[str, Any] = {
         "model": detector.version,
         "profile": detector.profile,
         "threshold": detector.threshold,
-        "rows": len(truth),
-        "macro_f1": float(metrics.macro_f1(truth, flagged)),
-        "macro_f1_interval": metrics.interval(*metrics.resampled_macro_f1(truth, flagged)),
-        "accuracy": float(np.mean(truth == flagged)),
-        "auc": curve.auc,
-        "calibration_error": metrics.calibration_error(truth, scores),
-        "classes": {
-            harmless: metrics.class_figures(~truth, ~flagged),
-            offensive: metrics.class_figures(truth, flagged),
-        },
+        **labels.label_figures(names, truth, predictions),
     }
-    pairs = zip(predictions, rows.categories, strict=True)
-    if matches := [each.category == gold for each, gold in pairs if gold and each.offensive]:
+    pairs = zip(predictions, categories, strict=True)
+    if matches := [each.category == gold for each, gold in pairs if gold and each.category]:
         figures["category_accuracy"] = float(np.mean(matches))
     for name, wanted in (("precision", precision), ("recall", recall)):
         if wanted is not None:
-            figures[f"threshold_for_{name}"] = _threshold_for(curve, name, wanted)
+            figures[f"threshold_for_{name}"] = _threshold_for(Curve.of(truth, scores), name, wanted)
     if compare:
-        figures["comparison"] = _comparison(compare, rows, truth, flagged)
+        figures["comparison"] = _comparison(compare, rows.texts, truth, chosen)
     if with_robustness:
-        figures["robustness"] = robustness.retyping_report(detector, rows.texts, truth, flagged)
-        figures["identities"] = robustness.identity_report(detector, rows.texts, truth, flagged)
-    return Evaluation(figures, truth, scores)
+        inputs = (detector, rows.texts, truth == 1, chosen == 1)
+        figures["robustness"] = robustness.retyping_report(*inputs)
+        figures["identities"] = robustness.identity_report(*inputs)
+    return Evaluation(figures, truth == (1 if is_binary else chosen), scores)
 
 
 def _threshold_for(curve: Curve, name: str, wanted: float) -> dict[str, float]:
@@ -81,16 +86,17 @@ def _threshold_for(curve: Curve, name: str, wanted: float) -> dict[str, float]:
     }
 
 
-def _comparison(other: Detector, rows: Labelled, truth: Array, flagged: Array) -> dict[str, Any]:
+def _comparison(other: Detector, texts: list[str], truth: Array, chosen: Array) -> dict[str, Any]:
     """A paired bootstrap; `difference` is this detector's macro-F1 less the other's."""
-    theirs = np.array([each.offensive for each in other.predict(rows.texts)], bool)
-    differences = np.subtract(*metrics.resampled_macro_f1(truth, flagged, theirs))
+    theirs, count = labels.chosen_numbers(other.labels, other.predict(texts)), len(other.labels)
+    our_f1, their_f1 = (metrics.macro_f1_of_labels(truth, each, count) for each in (chosen, theirs))
+    differences = np.subtract(*metrics.resampled_macro_f1(count, truth, chosen, theirs))
     rarer_side = min(np.sum(differences <= 0), np.sum(differences >= 0))
     return {
         "model": other.version,
         "profile": other.profile,
-        "macro_f1": float(metrics.macro_f1(truth, theirs)),
-        "difference": float(metrics.macro_f1(truth, flagged) - metrics.macro_f1(truth, theirs)),
+        "macro_f1": their_f1,
+        "difference": our_f1 - their_f1,
         "difference_interval": metrics.interval(differences),
         "p_value": float(min(1, 2 * (rarer_side + 1) / (len(differences) + 1))),
     }

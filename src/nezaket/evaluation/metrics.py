@@ -1,4 +1,4 @@
-"""Figures for two labels. `truth` and `flagged` are 1 or True for OFF."""
+"""Figures of merit. With two labels, `truth` and `flagged` are 1 or True for OFF."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,15 +17,22 @@ def _ratio(part: Any, whole: Any) -> Any:
     return part / np.maximum(whole, 1e-12)
 
 
-def _macro_f1_of_counts(hits: Any, flags: Any, positives: Any, total: Any) -> Any:
-    both_harmless = total - flags - positives + hits
-    return _ratio(hits, flags + positives) + _ratio(both_harmless, 2 * total - flags - positives)
-
-
 def macro_f1(truth: Array, flagged: Array) -> Any:
-    """The mean of both labels' F1, along the last axis of `flagged`."""
-    hits = (truth * flagged).sum(axis=-1)
-    return _macro_f1_of_counts(hits, flagged.sum(axis=-1), truth.sum(), len(truth))
+    """For two labels, along the last axis of `flagged`, whose verdicts may be soft."""
+    hits, either = (truth * flagged).sum(axis=-1), flagged.sum(axis=-1) + truth.sum()
+    return _ratio(hits, either) + _ratio(len(truth) - either + hits, 2 * len(truth) - either)
+
+
+def _macro_f1_of_kinds(counts: Array, labels: int, truth: Array, chosen: Array) -> Array:
+    """`counts` says, along its last axis, how many rows have each pair of `truth` and `chosen`."""
+    true, said = np.eye(labels)[truth], np.eye(labels)[chosen]
+    return np.asarray(_ratio(2 * counts @ (true * said), counts @ (true + said)).mean(axis=-1))
+
+
+def macro_f1_of_labels(truth: Array, chosen: Array, labels: int) -> float:
+    """For any number of labels, given by their numbers."""
+    kinds, counts = np.unique([truth, chosen], axis=1, return_counts=True)
+    return float(_macro_f1_of_kinds(counts, labels, *kinds))
 
 
 def class_figures(truth: Array, flagged: Array) -> dict[str, float]:
@@ -38,20 +45,16 @@ def class_figures(truth: Array, flagged: Array) -> dict[str, float]:
     }
 
 
-def resampled_macro_f1(truth: Array, *systems: Array) -> Iterator[Array]:
+def resampled_macro_f1(labels: int, truth: Array, *systems: Array) -> Iterator[Array]:
     """Each system's macro-F1 on the same bootstrap resamples of the rows.
 
     Rows differ only in their label and verdicts, so drawing how many there are of each such kind
     is the same as drawing rows, and takes the same time for any size of file.
     """
-    kinds = sum(each.astype(np.int64) << bit for bit, each in enumerate((truth, *systems)))
-    counts = np.bincount(kinds, minlength=2 << len(systems))
+    kinds, counts = np.unique(np.array([truth, *systems], np.intp), axis=1, return_counts=True)
     drawn = np.random.default_rng(0).multinomial(len(truth), counts / len(truth), RESAMPLES)
-    positive, *flags = (np.arange(len(counts)) >> bit & 1 for bit in range(len(systems) + 1))
-    for flag in flags:
-        yield _macro_f1_of_counts(
-            drawn @ (positive & flag), drawn @ flag, drawn @ positive, len(truth)
-        )
+    for chosen in kinds[1:]:
+        yield _macro_f1_of_kinds(drawn, labels, kinds[0], chosen)
 
 
 def interval(resampled: Array) -> list[float]:

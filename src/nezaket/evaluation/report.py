@@ -10,8 +10,6 @@ from nezaket.evaluation.evaluate import Evaluation
 from nezaket.evaluation.metrics import Curve, calibration_bins
 from nezaket.reports import charts, page
 
-TitledTable = tuple[str, list[str], list[list[str]]]
-
 _NAMES = {
     "macro_f1": "macro-F1",
     "macro_f1_interval": "macro-F1, 95% interval",
@@ -33,7 +31,7 @@ def _shown(key: str, value: Any) -> str:
     return "-" if value is None else str(value)
 
 
-def tables(figures: dict[str, Any], title: str = "figures") -> Iterator[TitledTable]:
+def tables(figures: dict[str, Any], title: str = "figures") -> Iterator[page.TitledTable]:
     """The plain values as one table, then a table for each group of values."""
     groups = {key: value for key, value in figures.items() if isinstance(value, dict)}
     heading = _name(title).capitalize()
@@ -56,25 +54,16 @@ def write_report(path: Path, name: str, evaluation: Evaluation) -> None:
     curve = Curve.of(truth, scores)
     _, mean_scores, shares = calibration_bins(truth, scores)
     recall, precision = curve.recall.tolist(), curve.precision.tolist()
-    plots = [
-        charts.score_histogram(
-            np.histogram(scores, 40, (0, 1))[0].tolist(), evaluation.figures["threshold"]
-        ),
-        charts.curve("Precision and recall", ("recall", "precision"), recall, precision),
-        charts.curve(
-            "ROC",
-            ("false-alarm rate", "recall"),
-            [0, *curve.false_alarms],
-            [0, *recall],
-            diagonal=True,
-        ),
-        charts.curve(
-            "Calibration",
-            ("mean score", "share that is OFF"),
-            mean_scores.tolist(),
-            shares.tolist(),
-            diagonal=True,
-        ),
-    ]
+    threshold = evaluation.figures["threshold"]
+    plots = [charts.score_histogram(np.histogram(scores, 40, (0, 1))[0].tolist(), threshold)]
+    if threshold is not None:
+        false_alarms, axes = [0, *curve.false_alarms], ("false-alarm rate", "recall")
+        plots += [
+            charts.curve("Precision and recall", ("recall", "precision"), recall, precision),
+            charts.curve("ROC", axes, false_alarms, [0, *recall], diagonal=True),
+        ]
+    outcome = "right" if threshold is None else list(evaluation.figures["classes"])[-1]
+    axes = ("mean score", f"share that is {outcome}")
+    plots.append(charts.curve("Calibration", axes, mean_scores.tolist(), shares.tolist(), True))
     first, *others = (page.table(*each) for each in tables(evaluation.figures))
     page.write_page(path, "Nezaket evaluation", name, [first, "<p></p>", *plots, *others])

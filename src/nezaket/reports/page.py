@@ -15,7 +15,14 @@ th, td { padding: .3rem 1.2rem .3rem 0; border-bottom: 1px solid #d9dee3;
          text-align: left; vertical-align: top }
 td:last-child { overflow-wrap: anywhere }
 svg { width: 31rem; max-width: 100%; font-size: 13px }
+svg.wide { width: 100%; margin-top: 1.5rem }
 """
+
+TitledTable = tuple[str, list[str], list[list[str]]]
+
+
+def paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

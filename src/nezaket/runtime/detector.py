@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import Any, overload
 
 from nezaket.bundle.folder import SHIPPED, load_bundle
+from nezaket.bundle.manifest import Manifest
 from nezaket.errors import InputError, TextTypeError
-from nezaket.runtime.cascade import PROFILES, Cascade, Profile
+from nezaket.runtime.cascade import Cascade
 from nezaket.runtime.cores import usable_cores
 from nezaket.runtime.judge import Judge
+from nezaket.runtime.many_labels import ManyLabelsJudge
 from nezaket.runtime.policy import Policy, read_policy
 from nezaket.runtime.prediction import Prediction
+from nezaket.runtime.stages import PROFILES, Profile, Stages, open_stages
 
 MAX_CHARACTERS = 100_000
 
@@ -37,6 +40,12 @@ def refusal(text: object, name: str = "the text") -> InputError | None:
     return None
 
 
+def judge_of(manifest: Manifest, stages: Stages, policy: Policy) -> Judge | ManyLabelsJudge:
+    if len(manifest.labels) > 2:
+        return ManyLabelsJudge(manifest, stages, policy)
+    return Judge(Cascade(manifest, stages), policy)
+
+
 class Detector:
     """Finds offensive language. Threads, forked workers and pickles may all share one."""
 
@@ -45,7 +54,8 @@ class Detector:
         if profile not in PROFILES:
             raise InputError(f"profile should be fast, balanced or accurate, found {profile!r}")
         bundle = load_bundle(model or SHIPPED)
-        self._model, self._cascade = model, Cascade(bundle, profile)
+        self._model, self._manifest = model, bundle.manifest
+        self._stages = open_stages(bundle, profile)
         self.version: str = bundle.version
         self.labels: tuple[str, ...] = tuple(bundle.manifest.labels)
         self.categories: tuple[str, ...] = tuple(bundle.manifest.categories)
@@ -55,8 +65,9 @@ class Detector:
     def _configure(self, policy: Policy, threads: int | None) -> None:
         if threads is not None and (type(threads) is not int or threads < 1):
             raise InputError(f"threads should be a whole number from 1 up, found {threads!r}")
-        self._policy, self._thread_cap, self._judge = policy, threads, Judge(self._cascade, policy)
-        self.threshold: float = self._judge.threshold
+        self._policy, self._thread_cap = policy, threads
+        self._judge = judge_of(self._manifest, self._stages, policy)
+        self.threshold: float | None = self._judge.threshold
 
     def with_settings(
         self, *, threshold: float | None = None, threads: int | None = None

@@ -1,4 +1,4 @@
-"""Applies a model and a policy to one batch of texts."""
+"""Applies a model of two labels and a policy to one batch of texts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,22 +21,25 @@ class Judge:
     def __init__(self, cascade: Cascade, policy: Policy) -> None:
         self._manifest = manifest = cascade.manifest
         if unknown := policy.thresholds.keys() - manifest.categories:
+            known = ", ".join(manifest.categories) or "the model's categories, and it has none"
             raise InputError(
-                f"the policy has a threshold for {min(unknown)!r}; "
-                f"expected one of {', '.join(manifest.categories)}"
+                f"the policy has a threshold for {min(unknown)!r}; expected one of {known}"
             )
         self.threshold = manifest.threshold if policy.threshold is None else policy.threshold
         thresholds = [policy.thresholds.get(each, self.threshold) for each in manifest.categories]
+        thresholds = thresholds or [self.threshold]
         self._thresholds = np.array(thresholds, np.float64)
         # The band narrows near 0 and 1, so a threshold of 1 allows its category outright.
         room = np.minimum(self._thresholds, 1 - self._thresholds) / 2
         self._review = np.minimum(policy.review, room)
         self._lowest_that_matters = (self._thresholds - self._review).min()
-        self._terms = SiteTerms(policy) if policy.allow or policy.block else None
+        self._terms = None
+        if policy.allow or policy.block:
+            self._terms = SiteTerms(policy, manifest.preprocessing)
         self._cascade = cascade.around(thresholds)
 
     def __call__(self, texts: Sequence[str], with_spans: bool) -> list[Prediction]:
-        normalised = normalise(texts)
+        normalised = normalise(texts, self._manifest.preprocessing)
         blocked: Sequence[Sequence[Span]] = [()] * len(texts)
         if self._terms:
             applied = list(map(self._terms.apply, texts, normalised))
@@ -48,10 +51,8 @@ class Judge:
 
         categories = np.zeros(len(texts), np.intp)
         near = np.flatnonzero(scores >= self._lowest_that_matters).tolist()
-        if near:
-            categories[near] = self._cascade.ngrams.category_indices(
-                [reading.strongest[index] for index in near]
-            )
+        if near and self._manifest.categories:
+            categories[near] = self._cascade.category_logits(reading, near).argmax(axis=1)
         margins = scores - self._thresholds[categories]
         flagged = margins >= 0
         actions = flagged + 2 * (np.abs(margins) < self._review[categories])
@@ -64,7 +65,7 @@ class Judge:
                 offensive,
                 score,
                 {labels[0]: rest, labels[1]: score},
-                names[category] if offensive else None,
+                names[category] if offensive and names else None,
                 _ACTIONS[action],
             )
             for offensive, score, rest, category, action in zip(
@@ -72,7 +73,7 @@ class Judge:
             )
         ]
         if with_spans and (rows := np.flatnonzero(flagged).tolist()):
-            aligned = normalise_aligned([texts[row] for row in rows])
+            aligned = normalise_aligned([texts[row] for row in rows], self._manifest.preprocessing)
             rude = spans.rude_words(self._cascade, [normalised[row] for row in rows])
             for row, alignment, words in zip(rows, aligned, rude, strict=True):
                 found = [*words, *blocked[row]]

@@ -1,5 +1,7 @@
 """Between probabilities and logits."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -17,3 +19,16 @@ def logit(probabilities: ArrayLike) -> Floats:
     clipped = np.clip(np.asarray(probabilities, np.float64), 1e-9, 1 - 1e-9)
     logits: Floats = np.log(clipped / (1 - clipped))
     return logits
+
+
+def softmax(logits: ArrayLike) -> Floats:
+    """Along the last axis."""
+    values = np.asarray(logits, np.float64)
+    powers = np.exp(values - values.max(axis=-1, keepdims=True))
+    probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+def label_probabilities(logits: NDArray[Any], is_binary: bool) -> Floats:
+    """A network's [texts, 1 + classes] logits as [texts, labels] probabilities."""
+    return sigmoid(logits[:, :1] * [-1, 1]) if is_binary else softmax(logits[:, 1:])

@@ -26,7 +26,7 @@ class Ngrams:
     offence: NDArray[np.int16]
     """[buckets]"""
     categories: NDArray[np.int16]
-    """[categories, buckets], with fewer buckets than `offence`."""
+    """[classes, buckets]: the categories of an offence or, of more than two, the labels."""
     category_bias: NDArray[np.float32]
 
     @classmethod
@@ -49,15 +49,15 @@ class Ngrams:
         np.maximum.at(peaks, words.owners, evidence)
         return _damped_sums(evidence, words, len(normalised)), peaks
 
-    def category_indices(self, normalised: Sequence[str]) -> NDArray[np.intp]:
+    def class_logits(self, normalised: Sequence[str]) -> Floats:
+        """[texts, classes]"""
         words = find_words(normalised)
         features = hash_features(words, self.categories.shape[1].bit_length() - 1)
         logits = [
             bias + _damped_sums(features.sum_per_word(row) * WEIGHT_UNIT, words, len(normalised))
             for row, bias in zip(self.categories, self.category_bias, strict=True)
         ]
-        indices: NDArray[np.intp] = np.argmax(logits, axis=0)
-        return indices
+        return np.stack(logits, axis=1)
 
 
 def _damped_sums(per_word: Floats, words: Words, texts: int) -> Floats:

@@ -20,15 +20,16 @@ class Span:
 @dataclass(frozen=True, slots=True)
 class Prediction:
     label: str
-    """OFF (insult, threat, profanity or swearing) or NOT."""
-    offensive: bool
+    """OFF (insult, threat, profanity or swearing) or NOT; or one of a trained model's own."""
+    offensive: bool | None
+    """Whether the label is the positive one of two; None for a model with more."""
     score: float
-    """The calibrated probability of OFF."""
+    """The calibrated probability of OFF or the positive label; of more than two, the chosen one."""
     scores: dict[str, float]
     """A probability for each label."""
     category: str | None
     """profanity, individual, group or other; None for a harmless text."""
-    action: Action
+    action: Action | None
     spans: tuple[Span, ...] = ()
     """Filled only when asked for."""
 

@@ -18,6 +18,8 @@ from nezaket.text.words import find_words
 def rude_words(cascade: Cascade, normalised: Sequence[str]) -> list[list[Span]]:
     """The words with strong evidence, each scored as if it were a text by itself."""
     settings = cascade.manifest.ngrams
+    if not settings or not cascade.ngrams:
+        return [[] for _ in normalised]
     words = find_words(normalised)
     evidence = cascade.ngrams.word_evidence(words)
     rude = np.flatnonzero(evidence >= settings.rude_word)
@@ -48,7 +50,7 @@ def worst_sentence(cascade: Cascade, lines: str, window: str, score: float) -> S
     found = sentences(lines, start, start + len(window))
     if len(found) == 1:
         return Span(*found[0], score)
-    logits = cascade.window_logits([lines[start:end] for start, end in found])
+    logits = cascade.read_whole([lines[start:end] for start, end in found]).logits
     return Span(*found[logits.argmax()], score)
 
 

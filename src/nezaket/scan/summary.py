@@ -22,6 +22,8 @@ class Summary:
     rows: int = 0
     errors: int = 0
     categories: Counter[str] = field(default_factory=Counter)
+    """The flagged rows by category, or by label for a model without categories."""
+    many_labels: bool = False
     histogram: Counter[int] = field(default_factory=Counter)
     worst: list[tuple[float, str, str, str]] = field(default_factory=list)
     """The score, category, place and text of the highest-scoring flagged rows."""
@@ -29,8 +31,14 @@ class Summary:
 
     @classmethod
     def of(cls, piece: Piece, verdicts: Verdicts) -> "Summary":
-        scores, categories, lines = verdicts["score"], verdicts["category"], piece.batch.lines
-        flagged = [row for row, offensive in enumerate(verdicts["offensive"]) if offensive]
+        scores, lines, offensive = verdicts["score"], piece.batch.lines, verdicts["offensive"]
+        categories = [
+            c or label for c, label in zip(verdicts["category"], verdicts["label"], strict=True)
+        ]
+        flagged = [
+            row for row, name in enumerate(categories) if name and offensive[row] is not False
+        ]
+        many_labels = any(offensive[row] is None for row in flagged[:1])
         bins = Counter(min(int(s * _BINS), _BINS - 1) for s in scores if s is not None)
         worst = [
             (
@@ -42,12 +50,21 @@ class Summary:
             for r in heapq.nlargest(_WORST, flagged, scores.__getitem__)
         ]
         found = Counter(categories[row] for row in flagged)
-        return cls(len(scores), len(scores) - bins.total(), found, bins, worst, list(piece.notes))
+        return cls(
+            len(scores),
+            len(scores) - bins.total(),
+            found,
+            many_labels,
+            bins,
+            worst,
+            list(piece.notes),
+        )
 
     def add(self, other: "Summary") -> None:
         self.rows += other.rows
         self.errors += other.errors
         self.categories += other.categories
+        self.many_labels |= other.many_labels
         self.histogram += other.histogram
         self.worst = heapq.nlargest(_WORST, self.worst + other.worst)
         self.notes += other.notes
@@ -55,6 +72,9 @@ class Summary:
     def __str__(self) -> str:
         offensive = self.categories.total()
         failed = f", {self.errors:,} not scored (see the error column)" if self.errors else ""
+        if self.many_labels:
+            counts = (f"{count:,} {label}" for label, count in self.categories.most_common())
+            return f"{self.rows:,} rows: {', '.join(counts)}{failed}"
         share = offensive / (self.rows or 1)
         return f"{self.rows:,} rows, {offensive:,} offensive ({share:.1%}){failed}"
 
@@ -66,7 +86,7 @@ class Summary:
             ),
             page.table("Categories", ("Category", "Texts"), categories),
             page.table(
-                "The worst texts",
+                "The surest texts" if self.many_labels else "The worst texts",
                 ("Score", "Category", "Place", "Text"),
                 [(f"{score:.3f}", *rest) for score, *rest in self.worst],
             ),

@@ -51,6 +51,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post("/v1/moderations")
     async def moderations(request: ModerationRequest) -> Response:
         """For programs written for OpenAI's endpoint. Only harassment and hate are scored."""
+        service.check_two_labels("this endpoint")
         items = [request.input] if isinstance(request.input, str) else request.input
         texts = [item for item in items if isinstance(item, str)]
         if len(texts) < len(items):  # Parts make up one input, with one result.

@@ -32,11 +32,11 @@ class PredictRequest(BaseModel):
 
 class Verdict(BaseModel):
     label: str
-    offensive: bool
+    offensive: bool | None
     score: float
     scores: dict[str, float]
     category: str | None
-    action: Action
+    action: Action | None
     spans: list[Span] = Field(description="Code-point offsets; filled with `spans` or `mask`.")
     masked: str | None = Field(None, description="Present with `mask`.")
 

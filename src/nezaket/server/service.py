@@ -22,7 +22,13 @@ class Service:
         """Texts are checked before they queue, so a bad one cannot fail another's batch."""
         if len(texts) > MAX_TEXTS:
             raise InputError(f"a request may hold {MAX_TEXTS:,} texts, found {len(texts):,}")
+        if threshold is not None:
+            self.check_two_labels("a threshold")
         predictions = await self.batcher.predict(checked_texts(texts), threshold, spans)
         for prediction in predictions:
             self._counters[prediction.label].inc()
         return predictions
+
+    def check_two_labels(self, wanted: str) -> None:
+        if (count := len(self.detector.labels)) > 2:
+            raise InputError(f"{wanted} needs a model of two labels, and this one has {count}")

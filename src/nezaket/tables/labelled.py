@@ -1,5 +1,7 @@
 """Reads texts with their labels, for evaluating and training."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +9,16 @@ from pathlib import Path
 from nezaket.errors import InputError
 from nezaket.tables.cells import as_text
 from nezaket.tables.columns import describe, find_named, find_text, find_usual
-from nezaket.tables.files import open_table
+from nezaket.tables.files import expand, open_table
 from nezaket.tables.header import plain
 from nezaket.tables.table import Field, ReadOptions, Table
+from nezaket.text.alphabet import lower
 
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0$")
 _LABEL_NAMES = "label labels etiket sinif class subtaska gold target tag offensive".split()
 _HARMLESS = "not 0 false no none hayir temiz zararsiz normal notoffensive nonoffensive".split()
-_OFFENSIVE = "off 1 true yes evet offensive saldirgan hate nefret hakaret kufur toxic".split()
+_OFFENCES = "off offensive saldirgan hate nefret hakaret kufur toxic".split()
+_AFFIRMATIVE = "1 true yes evet".split()
 _CATEGORIES = {"prof": "profanity", "ind": "individual", "grp": "group", "oth": "other"}
 
 
@@ -68,8 +73,22 @@ def _key(label: str) -> str:
     return plain(label) if label[:1].isalpha() else label
 
 
+def is_offence_name(label: str) -> bool:
+    return _key(label) in _OFFENCES or category_of(label) is not None
+
+
 def is_offensive_label(label: str) -> bool:
-    return _key(label) in _OFFENSIVE or category_of(label) is not None
+    return _key(label) in _AFFIRMATIVE or is_offence_name(label)
+
+
+def is_harmless_label(label: str) -> bool:
+    return _key(label) in _HARMLESS
+
+
+def label_identity(label: str) -> str:
+    """Equal for labels that differ only in case or spaces, or as 1 does from 1.0."""
+    joined = "".join(unicodedata.normalize("NFC", label).split())
+    return lower(_WHOLE_NUMBER.sub(r"\1", joined)).replace("ı", "i")
 
 
 def _label_field(table: Table, label_column: str | None) -> Field:
@@ -82,15 +101,27 @@ def _label_field(table: Table, label_column: str | None) -> Field:
     return found[0]
 
 
-def read_labelled(
-    path: Path,
-    options: ReadOptions,
-    *,
-    label_column: str | None = None,
-    gold: Path | None = None,
-    positive: Sequence[str] = (),
-) -> Labelled:
-    """With `gold`, labels are joined by id. With `positive`, all other labels are harmless."""
+@dataclass(frozen=True)
+class LabelledRows:
+    """Texts, with their labels as the file has them. None of those is empty."""
+
+    name: str
+    texts: list[str]
+    labels: list[str]
+    places: list[tuple[str, int]]
+    """The file and line of each row."""
+
+    def place_of(self, label: str) -> str:
+        return "{}, line {}".format(*self.places[self.labels.index(label)])
+
+    def some_labels(self) -> str:
+        return ", ".join(map(repr, list(dict.fromkeys(self.labels))[:8]))
+
+
+def read_rows(
+    path: Path, options: ReadOptions, label_column: str | None = None, gold: Path | None = None
+) -> LabelledRows:
+    """With `gold`, labels are joined by id."""
     with open_table(path, options) as table:
         text = find_text(table, options.column)
         second = find_named(table, "id") if gold else _label_field(table, label_column)
@@ -100,25 +131,56 @@ def read_labelled(
     if gold:
         by_id = read_by_id(gold)
         labels = [by_id.get(each.strip(), "") for each in labels]
+    rows = LabelledRows(table.name, texts, labels, [(table.name, line) for line in lines])
+    if blank := [label for label in dict.fromkeys(labels) if not label.strip()]:
+        raise InputError(
+            f"{rows.place_of(blank[0])}: the row has no label{f' in {gold}' if gold else ''}; "
+            "add one or remove the row"
+        )
+    return rows
 
-    keys = {label: _key(label) for label in dict.fromkeys(labels)}
+
+def read_all_rows(pattern: str, options: ReadOptions, label_column: str | None) -> LabelledRows:
+    """The rows of a file, or of all the files in a folder or a pattern."""
+    parts = [read_rows(path, options, label_column) for path in expand([pattern])]
+    return LabelledRows(
+        pattern,
+        [text for part in parts for text in part.texts],
+        [label for part in parts for label in part.labels],
+        [place for part in parts for place in part.places],
+    )
+
+
+def as_offences(rows: LabelledRows, positive: Sequence[str] = ()) -> Labelled:
+    """With `positive`, all other labels are harmless."""
+    keys = {label: _key(label) for label in dict.fromkeys(rows.labels)}
     wanted = set(map(_key, positive))
-    seen = ", ".join(repr(label) for label in list(keys)[:8])
     if wanted and not wanted & set(keys.values()):
-        raise InputError(f"no row of {table.name} has the label {positive[0]!r}; found {seen}")
+        raise InputError(
+            f"no row of {rows.name} has the label {positive[0]!r}; found {rows.some_labels()}"
+        )
     categories = {label: category_of(label) for label in keys}
     offensive = {}
     for label, key in keys.items():
         offensive[label] = key in wanted if wanted else is_offensive_label(label)
-        if not key or not (wanted or offensive[label] or key in _HARMLESS):
-            place = f"{table.name}, line {lines[labels.index(label)]}"
+        if not (wanted or offensive[label] or is_harmless_label(label)):
             raise InputError(
-                f"{place}: expected a label such as OFF, NOT, 1 or 0, found {label!r}; name the "
-                f"offensive ones among {seen} with --positive"
-                if key
-                else f"{place}: the row has no label{f' in {gold}' if gold else ''}; "
-                "add one or remove the row"
+                f"{rows.place_of(label)}: expected a label such as OFF, NOT, 1 or 0, found "
+                f"{label!r}; name the offensive ones among {rows.some_labels()} with --positive"
             )
     return Labelled(
-        texts, [offensive[each] for each in labels], [categories[each] for each in labels]
+        rows.texts,
+        [offensive[each] for each in rows.labels],
+        [categories[each] for each in rows.labels],
     )
+
+
+def read_labelled(
+    path: Path,
+    options: ReadOptions,
+    *,
+    label_column: str | None = None,
+    gold: Path | None = None,
+    positive: Sequence[str] = (),
+) -> Labelled:
+    return as_offences(read_rows(path, options, label_column, gold), positive)

@@ -5,8 +5,10 @@ Python loop runs over characters. No step looks past a line break.
 """
 
 import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,10 @@ from nezaket.text.markup import hide_markup
 NORMALISER_VERSION = 1
 """Stored in bundles: a model is only right on the normaliser that it was trained with."""
 
+Preprocessing = Literal["nezaket", "paper"]
+"""`paper` is that of Özdemir and Yeniterzi (2020): it drops punctuation and undoes no disguise."""
+
+_PUNCTUATION = alphabet.to_codes(string.punctuation)
 _SPACE, _BREAK = ord(" "), ord("\n")
 _MARGIN = 3  # Line breaks at both ends let a step look at neighbours without a bounds check.
 
@@ -164,27 +170,34 @@ def _trim_spaces(batch: _Batch) -> None:
     batch.drop(dropped)
 
 
-def _run(texts: Sequence[str], *, track: bool) -> tuple[list[str], NDArray[np.intp] | None]:
+def _run(
+    texts: Sequence[str], preprocessing: Preprocessing, *, track: bool
+) -> tuple[list[str], NDArray[np.intp] | None]:
     batch = _Batch(texts, track=track)
     _drop_invisibles(batch)
     _blank_handles_and_links(batch)
-    _join_spaced_letters(batch)
-    _read_digits_as_letters(batch)
-    _shorten_runs(batch)
+    if preprocessing == "paper":
+        batch.drop(np.isin(batch.codes, _PUNCTUATION))
+    else:
+        _join_spaced_letters(batch)
+        _read_digits_as_letters(batch)
+        _shorten_runs(batch)
     _trim_spaces(batch)
     return alphabet.from_codes(batch.codes[_MARGIN:-_MARGIN]).split("\n"), batch.offsets
 
 
-def normalise(texts: Sequence[str]) -> list[str]:
+def normalise(texts: Sequence[str], preprocessing: Preprocessing = "nezaket") -> list[str]:
     """Each text in the one spelling that the models read."""
-    return _run(texts, track=False)[0] if texts else []
+    return _run(texts, preprocessing, track=False)[0] if texts else []
 
 
-def normalise_aligned(texts: Sequence[str]) -> list[Aligned]:
+def normalise_aligned(
+    texts: Sequence[str], preprocessing: Preprocessing = "nezaket"
+) -> list[Aligned]:
     """`normalise`, with a map from each character back to the text as it was given."""
     if not texts:
         return []
-    normalised, offsets = _run(texts, track=True)
+    normalised, offsets = _run(texts, preprocessing, track=True)
     assert offsets is not None
     aligned, start = [], _MARGIN
     for text in normalised:

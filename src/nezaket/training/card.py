@@ -1,44 +1,35 @@
 """The model card of a bundle that comes without a written one."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from nezaket.bundle.folder import Bundle
-from nezaket.evaluation.metrics import macro_f1
-from nezaket.runtime.cascade import PROFILES, Cascade
+from nezaket.evaluation.metrics import Curve, macro_f1
+from nezaket.runtime.cascade import Cascade
 from nezaket.runtime.logits import sigmoid
+from nezaket.runtime.stages import PROFILES, open_stages
 from nezaket.text.normalise import normalise
-from nezaket.training import trainer
 from nezaket.training.examples import Examples
 from nezaket.training.recipe import Recipe
-from nezaket.training.transformer import Classifier
-from nezaket.training.vocabulary import Vocabulary
+from nezaket.training.trainer import Trained
 
 
-def validation_figures(
-    bundle: Bundle, student: Classifier, vocabulary: Vocabulary, validation: Examples
-) -> str:
+def validation_figures(bundle: Bundle, student: Trained, validation: Examples) -> str:
     """A Markdown table of each profile, and of how often int8 and float32 give the same label."""
-    texts, labels, threshold = (
-        normalise(validation.texts),
-        validation.targets,
-        bundle.manifest.threshold,
-    )
+    texts, labels, manifest = normalise(validation.texts), validation.targets, bundle.manifest
     lines = ["| Profile | Macro-F1 | AUC | Same label as float32 |", "| --- | --- | --- | --- |"]
     for profile in PROFILES:
-        cascade = Cascade(bundle, profile)
-        logits = cascade.read(texts).logits
-        if cascade.second_opinion:
-            cascade.second_opinion = lambda asked: trainer.logits_of(
-                student, vocabulary, asked, exact=True
-            )[:, 0].astype(float)
-        flagged, exact = (
-            sigmoid(each) >= threshold for each in (logits, cascade.read(texts).logits)
+        stages = open_stages(bundle, profile)
+        in_float = stages.second and (lambda asked: student.logits(asked, exact=True).astype(float))
+        logits, exact_logits = (
+            Cascade(manifest, each).read(texts).logits
+            for each in (stages, replace(stages, second=in_float))
         )
+        flagged, exact = (sigmoid(each) >= manifest.threshold for each in (logits, exact_logits))
         lines.append(
-            f"| {profile} | {macro_f1(labels, flagged):.4f} | {roc_auc_score(labels, logits):.4f} "
+            f"| {profile} | {macro_f1(labels, flagged):.4f} | {Curve.of(labels, logits).auc:.4f} "
             f"| {np.mean(flagged == exact):.2%} |"
         )
     return "\n".join(lines)

@@ -21,9 +21,12 @@ class Examples:
     texts: list[str]
     """As their authors wrote them."""
     targets: NDArray[np.float32]
-    """The probability of OFF for each text; NaN where there is no label."""
-    categories: NDArray[np.float32]
-    """[texts, categories] probabilities; a row of zeros where the category is unknown."""
+    """The probability of the positive label, such as OFF; NaN where there is no such label."""
+    classes: NDArray[np.float32]
+    """[texts, classes] probabilities, or a row of zeros where they are unknown.
+
+    The classes are the categories of an offence or, with more than two labels, the labels.
+    """
     weights: NDArray[np.float32]
     """How much each text counts for the cheap stage."""
 
@@ -32,12 +35,13 @@ class Examples:
         cls,
         texts: Sequence[str],
         targets: Sequence[float] | None = None,
-        categories: Sequence[str | None] = (),
+        classes: Sequence[str | None] = (),
+        names: Sequence[str] = CATEGORIES,
     ) -> Self:
-        one_hot = np.zeros((len(texts), len(CATEGORIES)), np.float32)
-        for row, category in enumerate(categories):
-            if category:
-                one_hot[row, CATEGORIES.index(category)] = 1
+        one_hot = np.zeros((len(texts), len(names)), np.float32)
+        for row, name in enumerate(classes):
+            if name:
+                one_hot[row, names.index(name)] = 1
         known = [np.nan] * len(texts) if targets is None else targets
         return cls(
             list(texts), np.array(known, np.float32), one_hot, np.ones(len(texts), np.float32)
@@ -48,7 +52,7 @@ class Examples:
         return cls(
             [text for part in parts for text in part.texts],
             np.concatenate([part.targets for part in parts]),
-            np.concatenate([part.categories for part in parts]),
+            np.concatenate([part.classes for part in parts]),
             np.concatenate([part.weights for part in parts]),
         )
 
@@ -60,9 +64,15 @@ class Examples:
         return Examples(
             [self.texts[i] for i in rows],
             self.targets[rows],
-            self.categories[rows],
+            self.classes[rows],
             self.weights[rows],
         )
+
+    def label_numbers(self) -> NDArray[np.intp]:
+        """The place of each text's label among the labels of its task."""
+        if np.isnan(self.targets).all():
+            return np.asarray(self.classes.argmax(axis=1))
+        return (self.targets >= 0.5).astype(np.intp)
 
     def weighted(self, factor: float) -> "Examples":
         return replace(self, weights=self.weights * np.float32(factor))

@@ -9,23 +9,25 @@ from numpy.typing import NDArray
 
 from nezaket.runtime.features import NO_FEATURE, hash_features
 from nezaket.runtime.ngrams import WEIGHT_UNIT, Ngrams, length_scale
-from nezaket.text.normalise import normalise
+from nezaket.text.normalise import Preprocessing, normalise
 from nezaket.text.words import find_words
 from nezaket.training.examples import Examples
 from nezaket.training.linear import fit_linear
 
-_BITS, _CATEGORY_BITS = 21, 18
-_FREEDOM, _CATEGORY_FREEDOM = 0.7, 0.3
+_BITS, _LABEL_BITS, _CATEGORY_BITS = 21, 19, 18
+FREEDOMS = _FREEDOM, _CATEGORY_FREEDOM = 1.5, 0.8
 """The prior's standard deviation for a typical weight."""
 _SMOOTHING = 0.7
 _TEXTS_AT_ONCE = 5000
 
 
-def feature_matrix(texts: Sequence[str], bits: int) -> scipy.sparse.csr_array:
+def feature_matrix(
+    texts: Sequence[str], bits: int, preprocessing: Preprocessing
+) -> scipy.sparse.csr_array:
     """[texts, buckets], such that `matrix @ weights` is the runtime's damped sum."""
     parts = []
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        normalised = normalise(texts[start : start + _TEXTS_AT_ONCE])
+        normalised = normalise(texts[start : start + _TEXTS_AT_ONCE], preprocessing)
         words = find_words(normalised)
         features = hash_features(words, bits)
         gram_owners = words.owners.repeat(np.diff(features.firsts, append=features.grams.shape[1]))
@@ -70,19 +72,24 @@ def as_stored(weights: NDArray[np.float64]) -> NDArray[np.int16]:
     return stored
 
 
-def fit_ngrams(examples: Examples) -> Ngrams:
+def _fit_classes(
+    examples: Examples, bits: int, freedom: float, preprocessing: Preprocessing
+) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
+    """Each class against the rest."""
+    count = examples.classes.shape[1]
+    if not len(examples):  # With no categories to learn from, every offence is the last, `other`.
+        return np.zeros((count, 2), np.int16), np.arange(count, dtype=np.float32)
+    matrix = feature_matrix(examples.texts, bits, preprocessing)
+    fits = (_fit(matrix, replace(examples, targets=each), freedom) for each in examples.classes.T)
+    rows, biases = zip(*fits, strict=True)
+    return np.stack(rows), np.array(biases, np.float32)
+
+
+def fit_ngrams(examples: Examples, preprocessing: Preprocessing = "nezaket") -> Ngrams:
     """The offence bias is left to calibration."""
-    offence, _ = _fit(feature_matrix(examples.texts, _BITS), examples, _FREEDOM)
-    known = examples[(examples.targets >= 0.5) & examples.categories.any(axis=1)]
-    if not len(known):  # With no categories to learn from, every offence is the last one, `other`.
-        count = examples.categories.shape[1]
-        return Ngrams(offence, np.zeros((count, 2), np.int16), np.arange(count, dtype=np.float32))
-    matrix = feature_matrix(known.texts, _CATEGORY_BITS)
-    rows, biases = zip(
-        *(
-            _fit(matrix, replace(known, targets=each), _CATEGORY_FREEDOM)
-            for each in known.categories.T
-        ),
-        strict=True,
-    )
-    return Ngrams(offence, np.stack(rows), np.array(biases, np.float32))
+    if np.isnan(examples.targets).all():
+        labels = _fit_classes(examples, _LABEL_BITS, _FREEDOM, preprocessing)
+        return Ngrams(np.zeros(2, np.int16), *labels)
+    offence, _ = _fit(feature_matrix(examples.texts, _BITS, preprocessing), examples, _FREEDOM)
+    known = examples[(examples.targets >= 0.5) & examples.classes.any(axis=1)]
+    return Ngrams(offence, *_fit_classes(known, _CATEGORY_BITS, _CATEGORY_FREEDOM, preprocessing))

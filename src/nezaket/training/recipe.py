@@ -7,8 +7,7 @@ from pathlib import Path
 from nezaket.errors import InputError
 from nezaket.schema import build
 from nezaket.tables.table import ReadOptions
-
-DEFAULT_STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from nezaket.training.encoder_names import MINILM
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Unlabelled:
     files: list[str] = field(default_factory=list)
     count: int = 20_000
     """How many texts the teachers label."""
+    ngram_weight: float = 1.0
     vocabulary_files: list[str] = field(default_factory=list)
     """More text that only helps to choose the vocabulary."""
 
@@ -47,7 +47,7 @@ class FineTuning:
 
 @dataclass(frozen=True)
 class Student:
-    encoder: str = DEFAULT_STUDENT
+    encoder: str = MINILM
     layers: int = 8
     epochs: int = 4
     learning_rate: float = 1.5e-4

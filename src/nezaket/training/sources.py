@@ -11,6 +11,7 @@ from nezaket.errors import InputError
 from nezaket.tables.files import expand
 from nezaket.tables.labelled import category_of, read_by_id, read_columns, read_labelled
 from nezaket.tables.table import ReadOptions
+from nezaket.tables.texts import stream_texts
 from nezaket.text.normalise import normalise
 from nezaket.text.windows import windows
 from nezaket.training.examples import Examples, duplicate_keys, folds
@@ -30,7 +31,7 @@ class Sources:
 
 
 def read_texts(patterns: Sequence[str]) -> list[str]:
-    return [text for path in expand(patterns) for text in read_columns(path, ReadOptions())[0]]
+    return list(stream_texts(expand(patterns), ReadOptions()))
 
 
 def read_examples(source: LabelledSource) -> Examples:

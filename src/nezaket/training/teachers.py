@@ -10,29 +10,33 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.special import softmax
-from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from nezaket.atomic import atomic_file
 from nezaket.bundle.folder import MANIFEST
 from nezaket.errors import InputError
+from nezaket.evaluation.metrics import Curve
 from nezaket.runtime.detector import load
-from nezaket.runtime.logits import logit, sigmoid
-from nezaket.tables.labelled import is_offensive_label, read_columns
+from nezaket.runtime.logits import logit, sigmoid, softmax
+from nezaket.tables.files import open_table
+from nezaket.tables.header import plain
+from nezaket.tables.labelled import category_of, is_offensive_label, read_columns
 from nezaket.tables.table import ReadOptions
 from nezaket.text.normalise import normalise
-from nezaket.training import pretrained, trainer, transformer
+from nezaket.training import trainer
 from nezaket.training.cache import cache_folder
-from nezaket.training.calibration import fit_logistic
+from nezaket.training.encoder_names import change_times
 from nezaket.training.examples import CATEGORIES, Examples
+from nezaket.training.logistic import fit_logistic
+from nezaket.training.networks import pretrained, transformer
+from nezaket.training.networks.vocabulary import Vocabulary
 from nezaket.training.recipe import FineTuning
-from nezaket.training.vocabulary import Vocabulary
 
 _log = logging.getLogger(__name__)
 _TEXTS_PER_SAVE = 4000
 _FEWEST_TO_CALIBRATE = 50
+_NAMED_CATEGORY = 4.0  # The logit by which a stored category leads the others.
 
 Logits = NDArray[np.float32]
 Teacher = Callable[[Sequence[str]], Logits]
@@ -45,11 +49,16 @@ def _without_categories(offence: Sequence[float] | NDArray[np.float64]) -> Logit
     return logits
 
 
+def score_keys(texts: Sequence[str]) -> list[str]:
+    """They let scores be stored and shared without the texts."""
+    return [hashlib.sha256(text.encode()).hexdigest()[:16] for text in normalise(texts)]
+
+
 def cached(teacher: Teacher, folder: Path) -> Teacher:
     """No text is scored twice, in this run or a later one."""
 
     def logits(texts: Sequence[str]) -> Logits:
-        keys = [hashlib.sha256(text.encode()).hexdigest()[:16] for text in normalise(texts)]
+        keys = score_keys(texts)
         known: dict[str, Logits] = {}
         for path in folder.glob("scores-*.npz"):
             with np.load(path) as stored:
@@ -81,25 +90,32 @@ def fine_tuned(
         np.random.default_rng(seed).shuffle(harmless)
         turns = np.resize(harmless, (settings.epochs, int(len(harmless) * settings.harmless_share)))
         epochs = [training[np.concatenate([offensive, turn])] for turn in turns]
-        schedule = trainer.Schedule(
-            settings.learning_rate, settings.batch_tokens, seed, settings.frozen_layers
-        )
+        network.freeze(settings.frozen_layers)
+        schedule = trainer.Schedule(settings.learning_rate, seed, settings.batch_tokens)
         trainer.fit_once(network, vocabulary, epochs, schedule, folder / "teacher.safetensors")
         return network
 
-    return cached(lambda texts: trainer.logits_of(model(), vocabulary, texts), folder)
+    return cached(lambda texts: trainer.Trained(model(), vocabulary).logits(texts), folder)
 
 
 def _stored(path: Path) -> Teacher:
-    texts, cells = read_columns(path, ReadOptions(), "score")
+    """A table with `score`, the texts or their `key`, and perhaps `category`."""
+    with open_table(path, ReadOptions()) as table:
+        names = {plain(name) for name, _ in table.fields}
+    reading = ReadOptions(column="key" if "key" in names else None)
+    first, cells, *named = read_columns(path, reading, "score", *names & {"category"})
     try:
         scores = np.array([cell.replace(",", ".") or "nan" for cell in cells], np.float64)
     except ValueError as error:
         raise InputError(f"the scores in {path} should be numbers ({error})") from None
     if ((scores < 0) | (scores > 1)).any():
         raise InputError(f"the scores in {path} should be probabilities from 0 to 1")
-    known = dict(zip(normalise(texts), logit(scores), strict=True))
-    return lambda asked: _without_categories([known.get(text, np.nan) for text in normalise(asked)])
+    logits = _without_categories(logit(np.append(scores, np.nan)))  # The last row is for the rest.
+    for row, category in enumerate(map(category_of, named[0] if named else ())):
+        if category:
+            logits[row, 1:] = _NAMED_CATEGORY * np.equal(CATEGORIES, category)
+    rows = {key: row for row, key in enumerate(first if "key" in names else score_keys(first))}
+    return lambda asked: logits[[rows.get(key, -1) for key in score_keys(asked)]]
 
 
 def _classifier(name: str) -> Teacher:
@@ -144,29 +160,34 @@ def ready_made(name: str, cache_root: Path) -> Teacher:
             lambda texts: _without_categories(logit([p.score for p in detector.predict(texts)])),
             cache_folder(cache_root, "teacher", detector.version),
         )
-    changed = sorted(each.stat().st_mtime for each in path.glob("*"))
+    changed = change_times(name)
     return cached(_classifier(name), cache_folder(cache_root, "teacher", name, changed))
 
 
-def soft_labels(
-    teachers: Sequence[Teacher], texts: Sequence[str], validation: Examples
-) -> Examples:
-    """The mean of the teachers' calibrated logits; NaN where none has one."""
-    opinions = np.empty((len(teachers), len(texts), 1 + len(CATEGORIES)))
-    for number, (teacher, opinion) in enumerate(zip(teachers, opinions, strict=True), 1):
-        checked = teacher(validation.texts)[:, 0]
-        opinion[:] = teacher(texts).reshape(opinion.shape)
-        known = ~np.isnan(checked)
-        labels = validation.targets[known]
-        if len(labels) >= _FEWEST_TO_CALIBRATE and 0 < labels.mean() < 1:
-            _log.info(
-                "teacher %d: validation AUC %.4f", number, roc_auc_score(labels, checked[known])
-            )
-            bias, slope = fit_logistic([checked[known]], labels)
-            opinion[:, 0] = bias + slope * opinion[:, 0]
+def calibrated(teacher: Teacher, validation: Examples) -> Teacher:
+    checked = teacher(validation.texts)[:, 0]
+    known = ~np.isnan(checked)
+    labels = validation.targets[known]
+    if len(labels) < _FEWEST_TO_CALIBRATE or not 0 < labels.mean() < 1:
+        return teacher
+    _log.info("a teacher has a validation AUC of %.4f", Curve.of(labels, checked[known]).auc)
+    bias, slope = fit_logistic([checked[known]], labels)
+
+    def logits(texts: Sequence[str]) -> Logits:
+        found = teacher(texts).reshape(len(texts), 1 + len(CATEGORIES))
+        found[:, 0] = bias + slope * found[:, 0]
+        return found
+
+    return logits
+
+
+def soft_labels(teachers: Sequence[Teacher], texts: Sequence[str]) -> Examples:
+    """The mean of the teachers' logits; NaN where none has one."""
+    shape = (len(teachers), len(texts), 1 + len(CATEGORIES))
+    opinions = np.array([teacher(texts) for teacher in teachers]).reshape(shape)
     counts = (~np.isnan(opinions)).sum(axis=0)
     mean = np.nansum(opinions, axis=0) / np.where(counts, counts, np.nan)
-    categories = np.nan_to_num(softmax(mean[:, 1:], axis=1)).astype(np.float32)
+    categories = np.nan_to_num(softmax(mean[:, 1:])).astype(np.float32)
     return replace(
-        Examples.of(texts), targets=sigmoid(mean[:, 0]).astype(np.float32), categories=categories
+        Examples.of(texts), targets=sigmoid(mean[:, 0]).astype(np.float32), classes=categories
     )

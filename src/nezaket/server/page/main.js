@@ -2,7 +2,7 @@
 import { call, download, predict, setApiKey } from "./api.js";
 import { redraw, showReview } from "./results.js";
 import { Review } from "./review.js";
-import { element, verdictParts } from "./verdict.js";
+import { element, labelName, tone, verdictParts } from "./verdict.js";
 import { say, switchLanguage, translatePage } from "./words.js";
 
 const $ = (id) => document.getElementById(id);
@@ -40,10 +40,11 @@ async function connect() {
 async function checkText() {
   const text = $("text").value;
   if (!text.trim()) return $("verdict").replaceChildren();
+  if (!model) await connect();
   const [prediction] = await predict([text]);
   if (text !== $("text").value) return; // A later keystroke has its own answer coming.
-  const label = element("span", prediction.label, say(prediction.label));
-  $("verdict").replaceChildren(label, ...verdictParts(text, prediction, prediction.label));
+  const label = element("span", tone(model, prediction.label), labelName(prediction.label));
+  $("verdict").replaceChildren(label, ...verdictParts(text, prediction, prediction.offensive));
 }
 
 function askFor(choice, columns = []) {

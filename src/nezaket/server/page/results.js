@@ -1,5 +1,5 @@
 // Shows a review: summary, histogram, filters, and one page of rows at a time.
-import { element, verdictParts } from "./verdict.js";
+import { element, labelName, tone, verdictParts } from "./verdict.js";
 import { say } from "./words.js";
 
 const PAGE_ROWS = 50;
@@ -14,6 +14,8 @@ export function showReview(scored) {
   review = scored;
   $("threshold").value = review.threshold;
   $("notes").textContent = review.notes.join("; ");
+  $("threshold").hidden = $("threshold-label").hidden = review.threshold === null;
+  $("category").hidden = !review.model.categories.length;
   $("show").value = "all";
   $("category").value = $("search").value = "";
   $("results").hidden = false;
@@ -22,6 +24,7 @@ export function showReview(scored) {
 
 export function redraw() {
   if (!review) return;
+  drawChoices();
   drawSummary();
   drawHistogram();
   drawRows();
@@ -33,11 +36,20 @@ function filter() {
   redraw();
 }
 
+function drawChoices() {
+  const chosen = $("show").value;
+  const options = review.model.labels.map((label, index) => new Option(labelName(label), index));
+  $("labels").replaceChildren(...options);
+  $("show").value = chosen;
+}
+
 function drawSummary() {
-  const offensive = review.rows.filter((row) => review.label(row) === "OFF").length;
+  const offensive = review.rows.filter((row) => review.isFlagged(row)).length;
   const corrected = review.corrections().length;
-  $("summary").textContent = say("summary", review.name, review.rows.length, offensive, corrected);
-  $("threshold-label").textContent = say("threshold", review.threshold);
+  const counts = review.threshold === null ? [corrected] : [offensive, corrected];
+  const sentence = review.threshold === null ? "plainSummary" : "summary";
+  $("summary").textContent = say(sentence, review.name, review.rows.length, ...counts);
+  $("threshold-label").textContent = say("threshold", review.threshold ?? 0);
   $("save-corrections").disabled = !corrected;
 }
 
@@ -50,7 +62,7 @@ function drawHistogram() {
     // On a log scale, or the harmless texts would flatten all other bars.
     const height = (60 * Math.log1p(count)) / Math.log1p(Math.max(...counts, 1));
     const bar = document.createElementNS($("histogram").namespaceURI, "rect");
-    const label = (bin + 0.5) / BINS >= review.threshold ? "OFF" : "NOT";
+    const label = (bin + 0.5) / BINS >= (review.threshold ?? 1) ? "OFF" : "NOT";
     const attributes = { x: (400 * bin) / BINS, y: 60 - height, width: 7, height, class: label };
     for (const [name, value] of Object.entries(attributes)) bar.setAttribute(name, value);
     return bar;
@@ -61,9 +73,10 @@ function drawHistogram() {
 function drawRows() {
   const items = shown.slice(first, first + PAGE_ROWS).map((row, index) => {
     const label = review.label(row);
-    const button = element("button", label ?? "", say(label ?? "tooLong"), row.correction ? " ✎" : "");
+    const name = label ? labelName(label) : say("tooLong");
+    const button = element("button", tone(review.model, label), name, row.correction ? " ✎" : "");
     button.dataset.place = first + index;
-    return element("li", "", button, ...verdictParts(row.text, row.prediction, label));
+    return element("li", "", button, ...verdictParts(row.text, row.prediction, review.isFlagged(row)));
   });
   $("rows").replaceChildren(...items);
   $("place").textContent = say("{}–{} / {}", first + !!items.length, first + items.length, shown.length);

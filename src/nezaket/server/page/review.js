@@ -1,5 +1,6 @@
 // The state of a file under review: its rows, the threshold and the corrections.
 import { predict } from "./api.js";
+import { tone } from "./verdict.js";
 
 const TEXTS_PER_CALL = 500;
 const CHARACTERS_PER_CALL = 100_000;
@@ -41,15 +42,20 @@ export class Review {
   // Until the slider moves, labels are the service's own, with its policy's thresholds.
   predicted({ prediction }) {
     if (!prediction.label || this.threshold === this.model.threshold) return prediction.label;
-    return prediction.score >= this.threshold ? "OFF" : "NOT";
+    return this.model.labels[Number(prediction.score >= this.threshold)];
   }
 
   label(row) {
     return row.correction ?? this.predicted(row);
   }
 
+  isFlagged(row) {
+    return tone(this.model, this.label(row)) === "OFF";
+  }
+
   correct(row) {
-    const label = this.label(row) === "OFF" ? "NOT" : "OFF";
+    const { labels } = this.model;
+    const label = labels.at(labels.indexOf(this.label(row) ?? labels[0]) + 1 - labels.length);
     row.correction = label === this.predicted(row) ? undefined : label;
     this.unsaved = this.corrections().length > 0;
   }
@@ -62,9 +68,12 @@ export class Review {
     const wanted = searchable(search);
     const shown = {
       all: () => true,
-      unsure: (row) => Math.abs(row.prediction.score - this.threshold) < NEAR_THRESHOLD,
+      unsure: (row) =>
+        this.threshold === null
+          ? row.prediction.score < 0.5
+          : Math.abs(row.prediction.score - this.threshold) < NEAR_THRESHOLD,
       corrected: (row) => row.correction,
-    }[show] ?? ((row) => this.label(row) === show);
+    }[show] ?? ((row) => this.label(row) === this.model.labels[show]);
     return this.ranked.filter(
       (row) =>
         shown(row) &&
@@ -80,7 +89,7 @@ export class Review {
       ...row.cells,
       this.label(row) ?? "",
       String(row.prediction.score ?? ""),
-      (this.label(row) === "OFF" && row.prediction.category) || "",
+      (this.isFlagged(row) && row.prediction.category) || "",
       row.correction ? "yes" : "",
     ]);
     return [[...this.columns, ...["label", "score", "category", "corrected"].map(free)], rows];

@@ -19,8 +19,15 @@ function highlighted(text, spans) {
   return [...parts, characters.slice(position).join("")];
 }
 
-export function verdictParts(text, prediction, label) {
-  const shown = label === "OFF" ? prediction : {};
+// The class that colours a label. Of more than two labels, none is flagged.
+export function tone({ labels }, label) {
+  return (labels.length === 2 && ["NOT", "OFF"][labels.indexOf(label)]) || "";
+}
+
+export const labelName = (label) => (["NOT", "OFF"].includes(label) ? say(label) : label);
+
+export function verdictParts(text, prediction, isFlagged) {
+  const shown = isFlagged ? prediction : {};
   return [
     element("span", "score", prediction.score?.toFixed(2) ?? ""),
     element("span", "category", say(shown.category ?? "")),

@@ -15,6 +15,7 @@ const WORDS = {
   whichSheet: ["Sayfanın adı", "Name of the sheet"],
   progress: ["İlerleme", "Progress"],
   summary: ["{}: {} satır, {} saldırgan, {} düzeltme", "{}: {} rows, {} offensive, {} corrected"],
+  plainSummary: ["{}: {} satır, {} düzeltme", "{}: {} rows, {} corrected"],
   histogram: ["Puanların dağılımı", "How the scores are spread"],
   threshold: ["Eşik: {}", "Threshold: {}"],
   show: ["Gösterilen satırlar", "Rows to show"],

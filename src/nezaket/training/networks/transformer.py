@@ -6,12 +6,13 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModel
+from transformers import AutoModel, PretrainedConfig
 
 from nezaket.errors import InputError
-from nezaket.training import pretrained
 from nezaket.training.examples import CATEGORIES
-from nezaket.training.vocabulary import Vocabulary
+from nezaket.training.networks import pretrained
+from nezaket.training.networks.network import Network
+from nezaket.training.networks.vocabulary import MOST_TOKENS, Vocabulary
 
 _PRETRAINED_NAMES = {
     "query": "attention.self.query",
@@ -24,8 +25,9 @@ _PRETRAINED_NAMES = {
     "output_norm": "output.LayerNorm",
 }
 
-Summary = Literal["first", "mean"]
-"""What the last layer starts from: it computes one vector for the text, not one for each token."""
+Summary = Literal["first", "mean", "all"]
+"""What the last layer starts from, to compute one vector for the text. With `all`, it computes one
+for each token, and the text's is their mean."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Shape:
     inner_width: int
     epsilon: float
     summary: Summary
+    classes: int
 
 
 class Layer(nn.Module):
@@ -69,8 +72,8 @@ class Layer(nn.Module):
         return output
 
 
-class Classifier(nn.Module):
-    """Gives the logit of OFF, then one logit for each category."""
+class Classifier(Network):
+    is_large = True
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -79,22 +82,25 @@ class Classifier(nn.Module):
         self.positions = nn.Embedding(shape.positions, shape.width)
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
-        self.head = nn.Linear(shape.width, 1 + len(CATEGORIES))
+        self.head = nn.Linear(shape.width, 1 + shape.classes)
         nn.init.normal_(self.head.weight, std=0.01)
 
     def forward(self, rows: Tensor) -> Tensor:
-        """[batch, tokens] embedding rows, padded with -1, to [batch, 1 + categories]."""
         mask = torch.where(rows < 0, -1e4, 0.0)[:, None, None, :]
         states = self.norm(self.pieces(rows.clamp(min=0)) + self.positions.weight[: rows.shape[1]])
         *lower, last = self.layers
         for layer in lower:
             states = layer(states, states, mask)
-        if self.shape.summary == "first":
-            summary = states[:, :1]
+        present = (rows >= 0)[..., None]
+
+        def mean(states: Tensor) -> Tensor:
+            return (states * present).sum(1, keepdim=True) / present.sum(1, keepdim=True)
+
+        if self.shape.summary == "all":
+            states = mean(last(states, states, mask))
         else:
-            present = (rows >= 0)[..., None]
-            summary = (states * present).sum(1, keepdim=True) / present.sum(1, keepdim=True)
-        states = last(summary, states, mask)
+            summary = states[:, :1] if self.shape.summary == "first" else mean(states)
+            states = last(summary, states, mask)
         with torch.autocast(states.device.type, enabled=False):
             logits: Tensor = self.head(states[:, 0].float())
         return logits
@@ -105,22 +111,35 @@ class Classifier(nn.Module):
             module.requires_grad_(False)
 
 
+def is_supported(config: PretrainedConfig) -> bool:
+    return config.model_type in ("bert", "xlm-roberta") and config.hidden_act == "gelu"
+
+
 def from_pretrained(
-    name: str, vocabulary: Vocabulary, summary: Summary, layers: int | None = None
+    name: str,
+    vocabulary: Vocabulary | None,
+    summary: Summary,
+    layers: int | None = None,
+    classes: int = len(CATEGORIES),
 ) -> Classifier:
     """A classifier on the encoder `name`, keeping at most its lowest `layers` layers."""
     encoder = pretrained.load(AutoModel, name, dtype=torch.float32)
-    config, embeddings = encoder.config, encoder.embeddings
-    if config.model_type not in ("bert", "xlm-roberta"):
+    config = encoder.config
+    if not is_supported(config):
         raise InputError(f"expected a BERT or XLM-R encoder, but {name} is {config.model_type}")
+    embeddings = encoder.embeddings
     sources = encoder.encoder.layer[:layers]
     # XLM-R counts positions from the one after its padding id.
     first_position = config.pad_token_id + 1 if config.model_type == "xlm-roberta" else 0
     positions = embeddings.position_embeddings.weight[first_position:]
+    if vocabulary and len(positions) < MOST_TOKENS:
+        raise InputError(f"{name} reads {len(positions)} tokens; expected at least {MOST_TOKENS}")
     pieces = embeddings.word_embeddings.weight.detach().numpy()
+    if vocabulary:
+        pieces = vocabulary.sources @ pieces[: vocabulary.sources.shape[1]]
     model = Classifier(
         Shape(
-            rows=vocabulary.sources.shape[0],
+            rows=len(pieces),
             positions=len(positions),
             layers=len(sources),
             width=config.hidden_size,
@@ -128,11 +147,11 @@ def from_pretrained(
             inner_width=config.intermediate_size,
             epsilon=config.layer_norm_eps,
             summary=summary,
+            classes=classes,
         )
     )
     with torch.no_grad():
-        mixed = vocabulary.sources @ pieces[: vocabulary.sources.shape[1]]
-        model.pieces.weight.copy_(torch.from_numpy(mixed))
+        model.pieces.weight.copy_(torch.from_numpy(pieces))
         model.positions.weight.copy_(positions + embeddings.token_type_embeddings.weight[0])
     model.norm.load_state_dict(embeddings.LayerNorm.state_dict())
     for layer, source in zip(model.layers, sources, strict=True):

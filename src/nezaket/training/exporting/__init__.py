@@ -1,0 +1,1 @@
+"""Turns torch networks into the ONNX graphs that bundles hold."""

@@ -1,0 +1,1 @@
+"""Masked-language pre-training, and distillation into a smaller encoder."""
