@@ -5,7 +5,7 @@ from nezaket.runtime.detector import Detector, load
 from nezaket.runtime.policy import Policy
 from nezaket.runtime.prediction import Prediction, Span
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BundleError",

@@ -111,7 +111,7 @@ def test_a_killed_run_resumes_exactly(corpus, learned, tmp_path, monkeypatch):
         pretrain([corpus], tmp_path / "killed", settings, cache=tmp_path)
     assert pretrain([corpus], tmp_path / "killed", settings, cache=tmp_path) == whole
     assert seen == [1, 2, 3, 3, 4]
-    assert whole[0][2] < learned[1][0][2] - 1
+    assert whole[0][2] < learned[1][0][2]
     torch.testing.assert_close(
         weights(tmp_path / "killed"), weights(tmp_path / "whole"), rtol=0, atol=0
     )

@@ -14,6 +14,8 @@ from nezaket.text.words import find_words
 from nezaket.training.examples import Examples
 
 _VOWEL = re.compile("[aeıioöuü]")
+_PUNCTUATION = re.compile(r"[.,;!?]+(?= |$)")
+_UNPUNCTUATED = 0.25  # Of all texts, or tidy writing would come to mean harmless.
 _DIGITS = str.maketrans("aeıioös", "4311005")
 
 # An offensive text is disguised at its rudest word. Some harmless words get the same treatment,
@@ -69,6 +71,8 @@ def respell(examples: Examples, guide: Ngrams, retyped_share: float, seed: int) 
             )
             if end - start >= 3:
                 text = text[:start] + disguise(text[start:end], dice) + text[end:]
+        if dice.random() < _UNPUNCTUATED:
+            text = _PUNCTUATION.sub("", text)
         texts[row] = _retyped(text, dice) if dice.random() < retyped_share else text
     return examples.with_texts(texts)
 

@@ -1,6 +1,7 @@
 """From a recipe to a bundle: soft labels, the cheap stage, the student, export, calibration."""
 
 import logging
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,6 +34,7 @@ _EASY_TARGET, _EASY_SHARE = 0.03, 0.5  # An epoch takes at most this share of th
 _CATEGORY_LABEL_WEIGHT = 1.5  # Against the teachers' category at 1.
 _IN_CONTEXT_SHARE = 0.06
 _COPY_WEIGHT = 0.4
+_WORD = re.compile(r"[\w*]+")  # N-grams see no punctuation, so only changed words make a copy.
 
 
 def distill(recipe: Recipe, output: Path, cache_root: Path) -> None:
@@ -120,7 +122,10 @@ def soft_examples(
 def with_respellings(examples: Examples, guide: Ngrams, seed: int) -> Examples:
     respelled = augment.respell(examples, guide, retyped_share=0.4, seed=seed)
     changed = np.array(
-        [a != b for a, b in zip(normalise(examples.texts), respelled.texts, strict=True)]
+        [
+            _WORD.findall(a) != _WORD.findall(b)
+            for a, b in zip(normalise(examples.texts), respelled.texts, strict=True)
+        ]
     )
     in_context = augment.in_context(examples, int(len(examples) * _IN_CONTEXT_SHARE), seed)
     return Examples.join(
