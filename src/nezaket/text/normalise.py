@@ -25,6 +25,7 @@ Preprocessing = Literal["nezaket", "paper"]
 
 _PUNCTUATION = alphabet.to_codes(string.punctuation)
 _SPACE, _BREAK = ord(" "), ord("\n")
+_TEXTS_AT_ONCE = 2000  # A whole corpus at once would take gigabytes, and miss the cache.
 _MARGIN = 3  # Line breaks at both ends let a step look at neighbours without a bounds check.
 
 _LINK_TAIL = r"[a-zı0-9._~:/?@$&+=%-]*"
@@ -188,7 +189,10 @@ def _run(
 
 def normalise(texts: Sequence[str], preprocessing: Preprocessing = "nezaket") -> list[str]:
     """Each text in the one spelling that the models read."""
-    return _run(texts, preprocessing, track=False)[0] if texts else []
+    normalised: list[str] = []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        normalised += _run(texts[start : start + _TEXTS_AT_ONCE], preprocessing, track=False)[0]
+    return normalised
 
 
 def normalise_aligned(

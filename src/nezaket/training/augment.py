@@ -16,6 +16,9 @@ from nezaket.training.examples import Examples
 _VOWEL = re.compile("[aeıioöuü]")
 _PUNCTUATION = re.compile(r"[.,;!?]+(?= |$)")
 _UNPUNCTUATED = 0.25  # Of all texts, or tidy writing would come to mean harmless.
+_IN_CONTEXT_SHARE, _COPY_WEIGHT = 0.06, 0.4
+_TEXTS_AT_ONCE = 2000
+_WORD = re.compile(r"[\w*]+")
 _DIGITS = str.maketrans("aeıioös", "4311005")
 
 # An offensive text is disguised at its rudest word. Some harmless words get the same treatment,
@@ -54,7 +57,15 @@ def _retyped(text: str, dice: random.Random) -> str:
 
 def respell(examples: Examples, guide: Ngrams, retyped_share: float, seed: int) -> Examples:
     """The same examples, normalised, with some retyped and some words disguised."""
-    dice = random.Random(seed)
+    dice, texts = random.Random(seed), []
+    for start in range(0, len(examples), _TEXTS_AT_ONCE):
+        texts += _respelled(examples[start : start + _TEXTS_AT_ONCE], guide, retyped_share, dice)
+    return examples.with_texts(texts)
+
+
+def _respelled(
+    examples: Examples, guide: Ngrams, retyped_share: float, dice: random.Random
+) -> list[str]:
     texts = normalise(examples.texts)
     words = find_words(texts)
     evidence = guide.word_evidence(words)
@@ -74,12 +85,12 @@ def respell(examples: Examples, guide: Ngrams, retyped_share: float, seed: int) 
         if dice.random() < _UNPUNCTUATED:
             text = _PUNCTUATION.sub("", text)
         texts[row] = _retyped(text, dice) if dice.random() < retyped_share else text
-    return examples.with_texts(texts)
+    return texts
 
 
-def in_context(examples: Examples, count: int, seed: int) -> Examples:
+def in_context(examples: Examples, seed: int) -> Examples:
     """Clear cases with a harmless text put before or after, as in a window of a long post."""
-    dice = np.random.default_rng(seed)
+    dice, count = np.random.default_rng(seed), int(len(examples) * _IN_CONTEXT_SHARE)
     lengths = np.array([len(text) for text in examples.texts])
     short = lengths < WHOLE_UP_TO // 2
     harmless = np.flatnonzero(short & (examples.targets < 0.1))
@@ -92,3 +103,17 @@ def in_context(examples: Examples, count: int, seed: int) -> Examples:
     others = examples[dice.choice(harmless, len(cases))].texts
     pairs = (pair[:: dice.choice([1, -1])] for pair in zip(cases.texts, others, strict=True))
     return cases.with_texts([dice.choice([" ", ". "]).join(pair) for pair in pairs])
+
+
+def varied(examples: Examples, guide: Ngrams, seed: int) -> Examples:
+    """One epoch for a network, which meets other spellings in the next."""
+    return respell(Examples.join([examples, in_context(examples, seed)]), guide, 0.25, seed)
+
+
+def with_copies(examples: Examples, guide: Ngrams, seed: int) -> Examples:
+    """For n-grams, which are fitted once, and so get each text beside its variants."""
+    respelled = respell(examples, guide, retyped_share=0.4, seed=seed)
+    pairs = zip(normalise(examples.texts), respelled.texts, strict=True)
+    changed = np.array([_WORD.findall(old) != _WORD.findall(new) for old, new in pairs])
+    copies = Examples.join([respelled[changed], in_context(examples, seed)])
+    return Examples.join([examples, copies.weighted(_COPY_WEIGHT)])

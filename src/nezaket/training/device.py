@@ -20,5 +20,10 @@ def mixed_precision(device: torch.device, wanted: bool = True) -> torch.autocast
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and native)
 
 
+def batch_factor() -> int:
+    """A GPU stays busy only on batches far larger than those that fit a CPU's cache."""
+    return 1 if best_device().type == "cpu" else 32
+
+
 def use_one_thread() -> None:
     torch.set_num_threads(1)

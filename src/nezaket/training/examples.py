@@ -62,7 +62,7 @@ class Examples:
     def __getitem__(self, selection: NDArray[Any] | slice) -> "Examples":
         rows = np.arange(len(self))[selection]
         return Examples(
-            [self.texts[i] for i in rows],
+            [self.texts[i] for i in rows.tolist()],
             self.targets[rows],
             self.classes[rows],
             self.weights[rows],

@@ -30,6 +30,8 @@ class Unlabelled:
     count: int = 20_000
     """How many texts the teachers label."""
     ngram_weight: float = 1.0
+    remixes: int = 0
+    """How many cuts and splices of real texts the teachers label besides."""
     vocabulary_files: list[str] = field(default_factory=list)
     """More text that only helps to choose the vocabulary."""
 
@@ -49,6 +51,9 @@ class FineTuning:
 class Student:
     encoder: str = MINILM
     layers: int = 8
+    inner_width: int | None = None
+    """How many of each layer's feed-forward units are kept."""
+    new_pieces: int = 0
     epochs: int = 4
     learning_rate: float = 1.5e-4
     batch_tokens: int = 1536
@@ -58,11 +63,12 @@ class Student:
 class Recipe:
     name: str
     labelled: list[LabelledSource]
-    """The first gives the validation split, and is what fine-tuned teachers learn from."""
+    """The first gives the validation split."""
     unlabelled: Unlabelled = field(default_factory=Unlabelled)
     teachers: list[str] = field(default_factory=list)
     """Bundles, classifiers on the hub or in folders, and files of stored scores."""
     fine_tuned_teachers: list[FineTuning] = field(default_factory=list)
+    """They learn from the labels, and from the scores of the other teachers."""
     student: Student = field(default_factory=Student)
     exclude: list[str] = field(default_factory=list)
     """Files whose texts must not be learned from."""

@@ -19,13 +19,15 @@ from nezaket.errors import InputError
 from nezaket.evaluation.metrics import Curve
 from nezaket.runtime.detector import load
 from nezaket.runtime.logits import logit, sigmoid, softmax
+from nezaket.runtime.ngrams import Ngrams
 from nezaket.tables.files import open_table
 from nezaket.tables.header import plain
 from nezaket.tables.labelled import category_of, is_offensive_label, read_columns
 from nezaket.tables.table import ReadOptions
 from nezaket.text.normalise import normalise
-from nezaket.training import trainer
+from nezaket.training import augment, trainer
 from nezaket.training.cache import cache_folder
+from nezaket.training.device import batch_factor
 from nezaket.training.encoder_names import change_times
 from nezaket.training.examples import CATEGORIES, Examples
 from nezaket.training.logistic import fit_logistic
@@ -65,8 +67,9 @@ def cached(teacher: Teacher, folder: Path) -> Teacher:
                 known.update(zip(stored["keys"].tolist(), stored["logits"], strict=True))
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
         waiting = list(missing)
-        for start in tqdm(range(0, len(waiting), _TEXTS_PER_SAVE), "scoring", disable=not waiting):
-            part = waiting[start : start + _TEXTS_PER_SAVE]
+        size = _TEXTS_PER_SAVE * batch_factor()
+        for start in tqdm(range(0, len(waiting), size), "scoring", disable=not waiting):
+            part = waiting[start : start + size]
             scored = teacher([missing[key] for key in part])
             with atomic_file(folder / f"scores-{part[0]}.npz") as file:
                 np.savez(file, keys=part, logits=scored)
@@ -77,7 +80,12 @@ def cached(teacher: Teacher, folder: Path) -> Teacher:
 
 
 def fine_tuned(
-    settings: FineTuning, vocabulary: Vocabulary, training: Examples, seed: int, folder: Path
+    settings: FineTuning,
+    vocabulary: Vocabulary,
+    training: Examples,
+    guide: Ngrams,
+    seed: int,
+    folder: Path,
 ) -> Teacher:
     """Trained only when it is first asked for a score that is not cached."""
 
@@ -89,7 +97,10 @@ def fine_tuned(
         harmless = np.flatnonzero(training.targets < 0.5)
         np.random.default_rng(seed).shuffle(harmless)
         turns = np.resize(harmless, (settings.epochs, int(len(harmless) * settings.harmless_share)))
-        epochs = [training[np.concatenate([offensive, turn])] for turn in turns]
+        epochs = [
+            augment.varied(training[np.concatenate([offensive, turn])], guide, seed + number)
+            for number, turn in enumerate(turns)
+        ]
         network.freeze(settings.frozen_layers)
         schedule = trainer.Schedule(settings.learning_rate, seed, settings.batch_tokens)
         trainer.fit_once(network, vocabulary, epochs, schedule, folder / "teacher.safetensors")

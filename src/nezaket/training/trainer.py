@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from nezaket.atomic import atomic_file
 from nezaket.runtime.encoding import Encoded, Rows
-from nezaket.training.device import best_device, mixed_precision
+from nezaket.training.device import batch_factor, best_device, mixed_precision
 from nezaket.training.examples import Examples
 from nezaket.training.networks.network import Network
 from nezaket.training.networks.vocabulary import Vocabulary
@@ -212,7 +212,8 @@ class Trained:
         model, encoded = self.model.to(best_device()).eval(), self.vocabulary.encode(texts)
         parts = encoded.parts
         logits = np.empty((len(parts), model.head.out_features), np.float32)
+        limits = Schedule(0, 0, 1024 * batch_factor())
         with torch.no_grad():
-            for batch in _batches(model, parts, Schedule(0, 0, 1024), np.arange(len(parts))):
+            for batch in _batches(model, parts, limits, np.arange(len(parts))):
                 logits[batch] = _forward(model, parts, batch, exact).cpu().numpy()
         return encoded.mean_for_each_text(logits).astype(np.float32)

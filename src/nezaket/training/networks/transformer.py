@@ -1,6 +1,6 @@
 """A BERT-family classifier, written to match the graph that `export` builds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import torch
@@ -109,6 +109,18 @@ class Classifier(Network):
         """Stop training the embeddings and the lowest `layers` layers."""
         for module in (self.pieces, self.positions, self.norm, *self.layers[:layers]):
             module.requires_grad_(False)
+
+    def narrow(self, inner_width: int) -> None:
+        """Keep the feed-forward units with the largest weights."""
+        self.shape = replace(self.shape, inner_width=min(inner_width, self.shape.inner_width))
+        for layer in self.layers:
+            assert isinstance(layer, Layer)
+            expand, contract = layer.expand, layer.contract
+            sizes = expand.weight.norm(dim=1) * contract.weight.norm(dim=0)
+            kept = sizes.topk(self.shape.inner_width).indices
+            expand.weight, expand.bias, contract.weight = map(
+                nn.Parameter, (expand.weight[kept], expand.bias[kept], contract.weight[:, kept])
+            )
 
 
 def is_supported(config: PretrainedConfig) -> bool:
