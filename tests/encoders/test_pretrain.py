@@ -162,7 +162,7 @@ def test_a_student_learns_its_teachers_guesses(learned, tmp_path):
         settings = replace(SHORT, steps=40, learning_rate=3e-3, **{source: str(learned[0])})
         pretrain([tmp_path / "other.txt"], tmp_path / source, settings, cache=tmp_path)
         overlaps.append((guesses(tmp_path / source) & guesses(learned[0])).total())
-    assert overlaps[1] > overlaps[0] + 0.1
+    assert overlaps[1] > 2 * overlaps[0]
 
 
 def test_a_large_teacher_vocabulary_is_cut(corpus, tiny_bert, tmp_path, monkeypatch):

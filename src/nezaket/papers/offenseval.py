@@ -40,7 +40,7 @@ _PAPER_VECTORS = VectorSettings(epochs=15, preprocessing="paper", threads=1)
 _VECTORS = {
     "news": (_PAPER_VECTORS, "news"),
     "informal": (_PAPER_VECTORS, "informal"),
-    "stems": (replace(_PAPER_VECTORS, stem=STEM, skip_gram=True, window=5, epochs=5), "informal"),
+    "stems": (replace(_PAPER_VECTORS, stem=STEM, skip_gram=True, window=5), "informal"),
 }
 
 
