@@ -119,6 +119,8 @@ class Detector:
         return masked[0] if isinstance(texts, str) else masked
 
     def _predict(self, texts: list[str], spans: bool) -> list[Prediction]:
+        if len(texts) == 1:
+            return self._judge(texts, spans)
         threads = self.threads
         batches = list(_batches(texts, threads))
         judge = partial(self._judge, with_spans=spans)

@@ -13,7 +13,8 @@ Hashes = NDArray[np.uint32]
 NO_FEATURE = 0
 """The bucket of an n-gram that would run past its word. Its weight is always zero."""
 
-_LONGEST_GRAM = 5
+_GRAM_SIZES = np.arange(2, 6)[:, None]
+_SALTS = np.arange(1, 5, dtype=np.uint32)[:, None]
 _STEM = 5  # Neighbours count by their first letters, since Turkish words end in many ways.
 _MIX = np.uint32(0x9E3779B1)
 _STEP = np.uint32(0x01000193)
@@ -41,31 +42,33 @@ def hash_features(words: Words, bits: int) -> Features:
     """The features of each word, as buckets below `2 ** bits`."""
     # Each word is laid out with a zero on both sides, so n-grams can tell its start and end.
     sizes = words.ends - words.starts + 2
-    firsts = sizes.cumsum() - sizes
-    positions = np.arange(sizes.sum())
-    place = positions - firsts.repeat(sizes)
-    room = sizes.repeat(sizes) - place
+    ends = sizes.cumsum()
+    firsts = ends - sizes
+    offsets = firsts.repeat(sizes)
+    place = np.arange(len(offsets)) - offsets
     typed = words.codes.take(place + (words.starts - 1).repeat(sizes))
-    typed[firsts] = typed[firsts + sizes - 1] = 0
-    plain = np.where(typed < len(_PLAIN), _PLAIN.take(typed, mode="clip"), typed)
+    typed[firsts] = typed[ends - 1] = 0
+    plain = _PLAIN.take(typed, mode="clip")
+    np.copyto(plain, typed, where=typed >= len(_PLAIN))
 
-    grams = np.zeros((_LONGEST_GRAM - 1, len(plain)), np.uint32)
+    grams = np.zeros((len(_GRAM_SIZES), len(plain)), np.uint32)
     rolling = plain + np.uint32(1)
-    for size, row in enumerate(grams, start=2):
-        rolling = rolling[:-1] * _STEP + plain[size - 1 :]
-        np.multiply(rolling, room[: len(rolling)] >= size, out=row[: len(rolling)])
+    for reach, row in enumerate(grams, start=1):
+        rolling = np.add(rolling[:-1] * _STEP, plain[reach:], out=row[:-reach])
+    grams *= sizes.repeat(sizes) - place >= _GRAM_SIZES
 
     powers = _POWERS.take(place, mode="wrap")
     spelled = plain * powers
     stems = np.add.reduceat(spelled * (place <= _STEM), firsts, dtype=np.uint32)
     whole = np.zeros((4, len(firsts)), np.uint32)
-    whole[0] = np.add.reduceat(typed * powers, firsts, dtype=np.uint32) + np.uint32(1)
-    whole[1] = np.add.reduceat(spelled, firsts, dtype=np.uint32) + np.uint32(2)
-    pairs, same_text = stems[:-1] * _MIX + stems[1:], words.owners[:-1] == words.owners[1:]
-    whole[2, 1:], whole[3, :-1] = (
-        (pairs + np.uint32(3)) * same_text,
-        (pairs + np.uint32(4)) * same_text,
-    )
+    np.add.reduceat(typed * powers, firsts, out=whole[0])
+    np.add.reduceat(spelled, firsts, out=whole[1])
+    whole[2, 1:] = whole[3, :-1] = stems[:-1] * _MIX + stems[1:]
+    whole += _SALTS
+    has_neighbour = np.zeros(len(firsts) + 1, bool)
+    has_neighbour[1:-1] = words.owners[:-1] == words.owners[1:]
+    whole[2] *= has_neighbour[:-1]
+    whole[3] *= has_neighbour[1:]
     return Features(_to_buckets(grams, bits), firsts, _to_buckets(whole, bits))
 
 

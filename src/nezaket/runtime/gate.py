@@ -27,11 +27,11 @@ class BandGate:
     def unsure(self, first: Floats, lengths: NDArray[np.intp]) -> NDArray[np.intp]:
         """The band is wider for a short text, which gives n-grams little and is cheap to read."""
         settings = self._settings
-        widening = np.clip(settings.short_length / (lengths + 1e-9), 1, settings.most_widening)
-        distances = (first - self._centres) / widening
-        return np.flatnonzero(
-            ((-settings.below <= distances) & (distances <= settings.above)).any(axis=0)
-        )
+        widening = np.maximum(settings.short_length / (lengths + 1e-9), 1)
+        distances = (first - self._centres) / np.minimum(widening, settings.most_widening)
+        inside = (-settings.below <= distances) & (distances <= settings.above)
+        rows: NDArray[np.intp] = inside.any(axis=0).nonzero()[0]
+        return rows
 
     def blend(self, first: Floats, second: Floats) -> Floats:
         return self._settings.bias + self._settings.first * first + self._settings.second * second

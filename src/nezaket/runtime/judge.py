@@ -50,7 +50,7 @@ class Judge:
             scores[list(map(bool, blocked))] = 1.0
 
         categories = np.zeros(len(texts), np.intp)
-        near = np.flatnonzero(scores >= self._lowest_that_matters).tolist()
+        near = (scores >= self._lowest_that_matters).nonzero()[0].tolist()
         if near and self._manifest.categories:
             categories[near] = self._cascade.category_logits(reading, near).argmax(axis=1)
         margins = scores - self._thresholds[categories]

@@ -11,7 +11,8 @@ _LIMIT = 13.0  # A model's score stays short of 0 and 1, also when printed with 
 
 
 def sigmoid(logits: ArrayLike) -> Floats:
-    probabilities: Floats = 1 / (1 + np.exp(-np.clip(logits, -_LIMIT, _LIMIT), dtype=np.float64))
+    limited = np.minimum(np.maximum(logits, -_LIMIT), _LIMIT)  # np.clip takes thrice as long.
+    probabilities: Floats = 1 / (1 + np.exp(-limited, dtype=np.float64))
     return probabilities
 
 

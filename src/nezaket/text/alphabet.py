@@ -92,7 +92,7 @@ _kinds = np.zeros(0x110000, np.uint8)
 def fold(codes: Codes) -> Codes:
     """`fold_character` for a whole array."""
     folded = _folded.take(codes)
-    if not folded.all():
+    if np.count_nonzero(folded) < len(folded):
         for code in np.unique(codes[folded == 0]).tolist():
             character = fold_character(chr(code))
             # The kind goes in first, for a thread that already sees the folded code.

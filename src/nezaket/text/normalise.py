@@ -24,7 +24,7 @@ Preprocessing = Literal["nezaket", "paper"]
 """`paper` is that of Özdemir and Yeniterzi (2020): it drops punctuation and undoes no disguise."""
 
 _PUNCTUATION = alphabet.to_codes(string.punctuation)
-_SPACE, _BREAK = ord(" "), ord("\n")
+_SPACE, _BREAK, _FIRST_MARK = ord(" "), ord("\n"), 0x300
 _TEXTS_AT_ONCE = 2000  # A whole corpus at once would take gigabytes, and miss the cache.
 _MARGIN = 3  # Line breaks at both ends let a step look at neighbours without a bounds check.
 
@@ -76,7 +76,7 @@ class _Batch:
 
     def absorb(self, absorbed: NDArray[np.bool_]) -> None:
         """Drop characters, and count their place as part of the character before them."""
-        if not absorbed.any():
+        if not np.count_nonzero(absorbed):
             return
         if self.offsets is not None:
             kept = np.flatnonzero(~absorbed)
@@ -85,6 +85,8 @@ class _Batch:
 
 
 def _drop_invisibles(batch: _Batch) -> None:
+    if batch.codes.max() < _FIRST_MARK:
+        return
     batch.absorb(batch.codes == ord(INVISIBLE))
     marks = alphabet.kinds(batch.codes) == MARK
     codes = batch.codes
@@ -116,11 +118,13 @@ def _join_spaced_letters(batch: _Batch) -> None:
     """Join three or more lone letters that have the same separator between them."""
     codes = batch.codes
     in_word = _in_word(codes)
-    lone = np.flatnonzero(in_word[1:-1] & ~in_word[:-2] & ~in_word[2:]) + 1
+    lone = (in_word[1:-1] > (in_word[:-2] | in_word[2:])).nonzero()[0] + 1
     if len(lone) < 3:
         return
-    gaps = np.diff(lone) - 1
     left, right = lone[:-1], lone[1:]
+    gaps = right - left - 1
+    if gaps.min() > 3:
+        return
     between = np.minimum(left[:, None] + np.arange(1, 4), right[:, None] - 1)
     close = (gaps <= 3) & (codes[between] != _BREAK).all(axis=1)
     separators = codes[left + 1]
@@ -134,8 +138,10 @@ def _join_spaced_letters(batch: _Batch) -> None:
 def _read_digits_as_letters(batch: _Batch) -> None:
     """Read a digit, @ or $ as a letter inside a word, or at the edge of a long one."""
     codes = batch.codes
-    found = np.flatnonzero((codes >= ord("$")) & (codes <= ord("@")))
-    found = found[_LETTER_FOR_SYMBOL[codes[found]] != 0]
+    found = _LETTER_FOR_SYMBOL.take(codes, mode="clip").nonzero()[0]
+    if len(found):
+        beside = alphabet.kinds(codes[found - 1]) | alphabet.kinds(codes[found + 1])
+        found = found[beside & LETTER != 0]
     if not len(found):
         return
     around = codes[found[:, None] + np.arange(-3, 4)]
@@ -156,7 +162,9 @@ def _shorten_runs(batch: _Batch) -> None:
     """Three or more of a letter become one, and of any other character two."""
     codes = batch.codes
     repeats = codes[1:] == codes[:-1]
-    third = np.flatnonzero(repeats[1:] & repeats[:-1] & (codes[2:] > _SPACE)) + 2
+    third = (repeats[1:] & repeats[:-1] & (codes[2:] > _SPACE)).nonzero()[0] + 2
+    if not len(third):
+        return
     absorbed = np.zeros(len(codes), bool)
     absorbed[third] = absorbed[third[alphabet.kinds(codes[third]) == LETTER] - 1] = True
     batch.absorb(absorbed)

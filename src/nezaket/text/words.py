@@ -32,15 +32,15 @@ def find_words(normalised: Sequence[str]) -> Words:
     in_word = alphabet.kinds(codes) != 0
 
     # One or two dots near the start of a word hide letters ("s.ktir"); later ones end a sentence.
-    dots = np.flatnonzero((codes == ord(".")) | (codes == ord("!")))
-    dots = dots[in_word[dots - 1] & ~(in_word[dots - 2] & in_word[dots - 3])]
-    doubled = dots[(codes[dots + 1] == codes[dots]) & in_word[dots + 2]]
-    codes[dots[in_word[dots + 1]]] = codes[doubled] = codes[doubled + 1] = _STAR
+    dots = ((codes == ord(".")) | (codes == ord("!"))).nonzero()[0]
+    if len(dots) and len(dots := dots[in_word[dots - 1] > (in_word[dots - 2] & in_word[dots - 3])]):
+        doubled = dots[(codes[dots + 1] == codes[dots]) & in_word[dots + 2]]
+        codes[dots[in_word[dots + 1]]] = codes[doubled] = codes[doubled + 1] = _STAR
     in_word |= codes == _STAR
 
-    emoji = (codes >= _FIRST_EMOJI) & ~in_word
-    starts = np.flatnonzero(in_word[1:] & ~in_word[:-1] | emoji[1:]) + 1
-    ends = np.flatnonzero(in_word[:-1] & ~in_word[1:] | emoji[:-1]) + 1
+    emoji = (codes >= _FIRST_EMOJI) > in_word
+    starts = ((in_word[1:] > in_word[:-1]) | emoji[1:]).nonzero()[0] + 1
+    ends = ((in_word[:-1] > in_word[1:]) | emoji[:-1]).nonzero()[0] + 1
     sizes = np.fromiter(map(len, normalised), np.intp, len(normalised)) + 1
     text_starts = sizes.cumsum() - sizes + _MARGIN
     return Words(codes, starts, ends, text_starts.searchsorted(starts, "right") - 1, text_starts)
