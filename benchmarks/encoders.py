@@ -1,4 +1,7 @@
-"""Pre-training against the stock Trainer, and `embed` against sentence-transformers."""
+"""Pre-training against the stock Trainer, and `embed` against sentence-transformers.
+
+`workloads` prints their rates. Run by itself, this prints the memory of pre-training.
+"""
 
 import gzip
 import random
@@ -11,6 +14,7 @@ import torch
 import transformers
 from sentence_transformers import SentenceTransformer
 
+from benchmarks import limits
 from benchmarks.common import (
     CACHE,
     data,
@@ -18,19 +22,23 @@ from benchmarks.common import (
     print_row,
     run_command,
     seconds,
+    test_file,
     texts_of,
-    training_file,
 )
 from nezaket.encoders import Encoder
+from nezaket.training.device import mixed_precision
 from nezaket.training.encoder_names import MINILM
 from nezaket.training.pretraining.pretrain import bert_config, pretrain
 from nezaket.training.pretraining.settings import PretrainSettings
 
 STEPS = 20
+CORPUS = "unlabelled/formal/wiki-ner.txt.gz"
+# Multiply-adds a token. Tiny's are forward and backward, with 15% of the tokens projected.
+TINY_WORK, MINILM_WORK = 3 * (2 * 12 * 128**2 + 0.15 * 128 * 32_000), 12 * 12 * 384**2
 
 
 def stock_rate(texts, folder):
-    """Batches of 128 texts padded to the longest, in bf16. Padding does not count as tokens."""
+    """Batches of 128 texts padded to the longest, in our precision. Padding does not count as tokens."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     steps = STEPS // 4
     encoded = tokenizer(
@@ -42,7 +50,7 @@ def stock_rate(texts, folder):
             folder / "stock",
             per_device_train_batch_size=128,
             max_steps=steps,
-            bf16=True,
+            bf16=mixed_precision(torch.device("cpu"))._enabled,
             use_cpu=True,
             save_strategy="no",
             disable_tqdm=True,
@@ -55,35 +63,23 @@ def stock_rate(texts, folder):
 
 
 def pretraining(folder):
-    corpus, settings = data("unlabelled/formal/wiki-ner.txt.gz"), PretrainSettings("tiny", steps=0)
+    """Tokens a second: ours, the Trainer's and the limit in float32."""
+    corpus, settings = data(CORPUS), PretrainSettings("tiny", steps=0)
     vocabulary = folder / "vocabulary"
     pretrain([corpus], vocabulary, settings, cache=folder)
     # The corpus is tokenised by now, as the Trainer's is before its clock starts.
     taken = seconds(
         pretrain, [corpus], folder / "tiny", replace(settings, steps=STEPS), cache=folder
     )
-    ours, theirs = (
-        STEPS * settings.batch * settings.length / taken,
-        stock_rate(texts_of(corpus), vocabulary),
-    )
-    print_header("Pre-training tiny", "Tokens a second")
-    print_row("Nezaket", f"{ours:,.0f} ({ours / theirs:.1f} times)")
-    print_row("Trainer with BertForMaskedLM", f"{theirs:,.0f}")
-
-    print_header("Corpus", "Peak MB")
-    content = gzip.decompress(corpus.read_bytes())
-    for copies in (2, 20):
-        (folder / "corpus.txt").write_bytes(content * copies)
-        options = ("--size", "tiny", "--steps", "2", "--tokenizer", vocabulary, "--cache", folder)
-        _, peak = run_command("pretrain", folder / "corpus.txt", "-o", folder / "tiny", *options)
-        print_row(f"{len(content) * copies / 1e6:.0f} MB", f"{peak:.0f}")
+    ours = STEPS * settings.batch * settings.length / taken
+    return ours, stock_rate(texts_of(corpus), vocabulary), limits.float_rate() / TINY_WORK
 
 
 def embedding():
+    """For each kind of text: its name, our rate, theirs, the limit and the mean cosine."""
     ours, theirs = Encoder(cache=CACHE), SentenceTransformer(MINILM, device="cpu")
-    print_header("Texts", "Nezaket, a second", "sentence-transformers", "Times", "Mean cosine")
     for name, path in (
-        ("tweets", training_file()),
+        ("tweets", test_file()),
         ("film reviews", data("sentiment/film-reviews.tsv")),
         ("topic sentences", data("topics/sib200.tsv")),
     ):
@@ -95,12 +91,23 @@ def embedding():
                 len(texts) / seconds(lambda run=embed, x=texts, to=vectors: to.append(run(x)))
             )
         cosine = torch.cosine_similarity(*torch.from_numpy(np.array(vectors))).mean()
-        print_row(
-            name, *(f"{each:.0f}" for each in rates), f"{rates[0] / rates[1]:.1f}", f"{cosine:.4f}"
+        tokens = np.mean(list(map(len, theirs.tokenizer(texts)["input_ids"])))
+        yield name, *rates, limits.int8_rate() / (MINILM_WORK * tokens), cosine
+
+
+def memory(folder):
+    print_header("Corpus", "Peak MB")
+    content = gzip.decompress(data(CORPUS).read_bytes())
+    pretrain([data(CORPUS)], folder / "pieces", PretrainSettings("tiny", steps=0), cache=folder)
+    for copies in (2, 20):
+        (folder / "corpus.txt").write_bytes(content * copies)
+        options = ("--size", "tiny", "--steps", "2", "--tokenizer", folder / "pieces")
+        _, peak = run_command(
+            "pretrain", folder / "corpus.txt", "-o", folder / "tiny", "--cache", folder, *options
         )
+        print_row(f"{len(content) * copies / 1e6:.0f} MB", f"{peak:.0f}")
 
 
 if __name__ == "__main__":
-    embedding()
     with tempfile.TemporaryDirectory() as scratch:
-        pretraining(Path(scratch))
+        memory(Path(scratch))

@@ -6,11 +6,13 @@ from benchmarks.common import ROOT, data, print_header, print_row
 from nezaket.bundle.folder import SHIPPED, load_bundle
 from nezaket.evaluation.metrics import Curve, macro_f1
 from nezaket.runtime.cascade import Cascade
-from nezaket.runtime.logits import logit, sigmoid
+from nezaket.runtime.logits import sigmoid
+from nezaket.runtime.stages import open_stages
 from nezaket.text.normalise import normalise
-from nezaket.training import distill, teachers
-from nezaket.training.calibration import choose_threshold, fit_logistic
+from nezaket.training import augment, distill, lessons
+from nezaket.training.calibration import choose_threshold
 from nezaket.training.examples import Examples
+from nezaket.training.logistic import fit_logistic
 from nezaket.training.recipe import LabelledSource, read_recipe
 from nezaket.training.sources import load_sources, read_examples
 
@@ -42,13 +44,15 @@ print_header("Ingredient", "AUC", "Macro-F1", "Checks right")
 report_ngrams("N-grams on the official labels", sources.labelled[0])
 report_ngrams("+ Instagram comments", Examples.join(sources.labelled[:2]))
 guide = report_ngrams("+ model-labelled examples", Examples.join(sources.labelled))
-panel = distill.teacher_panel(recipe, sources, distill.vocabularies(sources, CACHE), CACHE)
-soft = distill.soft_examples(recipe, sources, guide, panel)
-report_ngrams("+ teacher's scores and unlabelled text", soft)
-report_ngrams("+ respellings (`fast`)", distill.with_respellings(soft, guide, recipe.seed))
-balanced, accurate = (Cascade(load_bundle(SHIPPED), each) for each in ("balanced", "accurate"))
-report("+ transformer on unsure texts (`balanced`)", balanced.read(texts).logits)
-report("+ transformer on all texts (`accurate`)", accurate.read(texts).logits)
-report("The transformer alone", accurate.second_opinion(texts))
-asked = sources.validation.texts + checks.texts
-report("The teacher alone", logit(teachers.soft_labels(panel, asked, sources.validation).targets))
+taught = lessons.teach(recipe, sources, guide, CACHE)
+report_ngrams("+ teachers' scores and unlabelled text", taught.real)
+report_ngrams("+ respellings", augment.with_copies(taught.real, guide, recipe.seed))
+bundle = load_bundle(SHIPPED)
+for name, profile in [
+    ("+ remixes", "fast"),
+    ("+ transformer on unsure texts", "balanced"),
+    ("+ transformer on all texts", "accurate"),
+]:
+    stages = open_stages(bundle, profile)
+    report(f"{name} (`{profile}`)", Cascade(bundle.manifest, stages).read(texts).logits)
+report("The transformer alone", stages.second(texts)[:, 0])

@@ -8,7 +8,7 @@ import transformers
 from tokenizers import BertWordPieceTokenizer
 
 from benchmarks.common import CACHE, texts_of, training_file
-from nezaket.runtime.onnx_session import open_session
+from nezaket.runtime import onnx_session
 
 FOLDER = CACHE / "bert-base"
 _BATCH = 16
@@ -55,7 +55,8 @@ def int8_bert():
     """The baseline: dynamic int8, default threads, length-sorted batches, tokenising included."""
     _make_bert()
     tokenizer = BertWordPieceTokenizer(str(FOLDER / "vocab.txt"), lowercase=False)
-    session = open_session((FOLDER / "int8.onnx").read_bytes(), bundled=False)
+    tokenizer.enable_truncation(512)
+    session = onnx_session.onnxruntime.InferenceSession(FOLDER / "int8.onnx")
 
     def predict(texts):
         encoded = sorted((each.ids for each in tokenizer.encode_batch(texts)), key=len)

@@ -15,6 +15,7 @@ import uvloop
 import nezaket
 from benchmarks.common import CACHE, NEZAKET, ROOT, print_header, print_row, test_file, texts_of
 
+PLAIN_SERVICE = [sys.executable, "-m", "benchmarks.plain_service"]
 LOAD_SECONDS = 15
 TWEETS_PER_OVERLOAD_REQUEST = 10
 OVERLOAD_CONNECTIONS = 600
@@ -33,7 +34,8 @@ def started(command):
             process.kill()
 
 
-def load(name, url, bodies, connections):
+def load(url, bodies, connections):
+    """Requests a second, the median and p99 in milliseconds, and the count of failures."""
     path = CACHE / "bodies.jsonl"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(each) + "\n" for each in bodies))
@@ -47,7 +49,11 @@ def load(name, url, bodies, connections):
         ROOT / "benchmarks/tweets.lua",
     ]
     printed = subprocess.check_output(["wrk", *options, f"{url}/v1/predict", "--", path], text=True)
-    rate, median, p99, failed = map(float, printed.splitlines()[-1].split())
+    return list(map(float, printed.splitlines()[-1].split()))
+
+
+def report(name, url, bodies, connections):
+    rate, median, p99, failed = load(url, bodies, connections)
     print_row(name, connections, f"{rate:,.0f}", f"{median:,.1f}", f"{p99:,.1f}", int(failed))
     return rate
 
@@ -100,12 +106,12 @@ def main(overload_seconds=300):
     ]
 
     print_header("Service", "Connections", "Requests a second", "Median ms", "p99 ms", "Failed")
-    with started([sys.executable, "-m", "benchmarks.plain_service"]) as (_, url):
-        load("FastAPI around a BERT-base pipeline", url, singles, 64)
+    with started(PLAIN_SERVICE) as (_, url):
+        report("FastAPI around a BERT-base pipeline", url, singles, 64)
     with started([*NEZAKET, "serve", "--port", "0"]) as (process, url):
-        load("Nezaket", url, singles, 1)
-        load("Nezaket", url, singles, 64)
-        capacity = load(f"Nezaket, {size} tweets a request", url, groups, 64)
+        report("Nezaket", url, singles, 1)
+        report("Nezaket", url, singles, 64)
+        capacity = report(f"Nezaket, {size} tweets a request", url, groups, 64)
         uvloop.run(overload(process, url, cases, 2 * capacity, overload_seconds))
 
 

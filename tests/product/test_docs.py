@@ -9,7 +9,7 @@ import pytest
 
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = [
     pytest.param(language, code, id=f"{page.stem}-{number}")
     for page in PAGES

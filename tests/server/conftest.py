@@ -1,7 +1,8 @@
 import httpx
 import pytest
 
-from support import serving
+from nezaket.training.train import Settings, train
+from support import serving, topic_rows, write_csv
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +15,12 @@ def url():
 def client(url):
     with httpx.Client(base_url=url, timeout=60, trust_env=False) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def topics_url(tmp_path_factory):
+    """A service with a user's own model of three labels."""
+    folder = tmp_path_factory.mktemp("topics")
+    train(write_csv(folder / "a.csv", topic_rows(3, 150, 0)), folder / "model", Settings("ngram"))
+    with serving("--model", folder / "model") as (_, address):
+        yield address

@@ -19,6 +19,17 @@ def test_one_text(client, detector):
     assert answer == {"model": detector.version, **expected, "masked": "***** mısın sen?"}
 
 
+def test_a_model_of_three_labels(topics_url):
+    with httpx.Client(base_url=topics_url, trust_env=False) as client:
+        answer = client.post("/v1/predict", json={"text": "hakem penaltı"}).json()
+        assert (answer["label"], answer["offensive"], len(answer["scores"])) == ("spor", None, 3)
+        for refused in (
+            client.post("/v1/predict", json={"text": "a", "threshold": 0.5}),
+            client.post("/v1/moderations", json={"input": "a"}),
+        ):
+            assert (refused.status_code, "two labels" in refused.text) == (400, True)
+
+
 def test_concurrent_requests_each_get_the_librarys_answer(client, detector):
     def ask(number):
         texts, threshold, spans = (

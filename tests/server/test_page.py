@@ -91,6 +91,15 @@ def test_a_dropped_file_with_two_likely_columns(page):
     expect(page.locator("#rows mark")).to_have_text("Salak")
 
 
+def test_correcting_a_model_of_three_labels(page, topics_url, tmp_path):
+    page.goto(topics_url)
+    page.set_input_files("#file", write_csv(tmp_path / "a.csv", [["text"], ["hakem penaltı"]]))
+    page.locator("#rows").get_by_role("button", name="spor").click()
+    expect(page.locator("#threshold")).to_be_hidden()
+    corrections = read_csv(downloaded(page, "Download corrections"))
+    assert corrections == [{"text": "hakem penaltı", "label": "yemek"}]
+
+
 def test_a_bad_file_shows_the_reason(page, tmp_path):
     page.set_input_files(
         "#file", write_csv(tmp_path / "a.csv", [["id", "text"], [1, "a"], [2, "b", "c"]])

@@ -7,9 +7,10 @@ from nezaket.evaluation.evaluate import evaluate
 from nezaket.runtime.logits import sigmoid
 from nezaket.tables.labelled import read_rows
 from nezaket.tables.table import ReadOptions
+from nezaket.text.normalise import normalise
 from nezaket.training import teachers, trainer
 from nezaket.training.distill import distill
-from nezaket.training.examples import duplicate_keys, folds
+from nezaket.training.examples import Examples, duplicate_keys, folds
 from nezaket.training.recipe import (
     FineTuning,
     LabelledSource,
@@ -18,6 +19,7 @@ from nezaket.training.recipe import (
     Unlabelled,
     read_recipe,
 )
+from nezaket.training.remix import remix
 from nezaket.training.sources import load_sources
 from support import CHECKS, POLITE, ROOT, RUDE, SENTENCES, write_csv
 
@@ -50,10 +52,10 @@ def test_a_distilled_bundle_works_and_a_second_run_only_resumes(
     recipe = Recipe(
         "tiny",
         [LabelledSource([INSULTS])],
-        Unlabelled([str(ROOT / "data/training/chat.tsv")], count=600),
+        Unlabelled([str(ROOT / "data/training/chat.tsv")], count=600, remixes=200),
         teachers=["shipped"],
         fine_tuned_teachers=[FineTuning(str(tiny_encoder), epochs=1)],
-        student=Student(str(tiny_encoder), epochs=1),
+        student=Student(str(tiny_encoder), inner_width=16, new_pieces=50, epochs=1),
     )
     distill(recipe, tmp_path / "first", tmp_path / "cache")
     detector = nezaket.load(tmp_path / "first")
@@ -64,6 +66,13 @@ def test_a_distilled_bundle_works_and_a_second_run_only_resumes(
     monkeypatch.delattr(nezaket.Detector, "predict")
     distill(recipe, tmp_path / "second", tmp_path / "cache")
     assert nezaket.load(tmp_path / "second").version == detector.version
+
+
+def test_remixes_are_new_texts_made_of_known_words():
+    scored, known = Examples.of([RUDE, ""], [1, 0]), normalise([RUDE, POLITE])
+    remixes = remix(scored, [POLITE], 200, seed=0)
+    assert len(remixes) == len(set(remixes) - {"", *known}) > 30
+    assert set(" ".join(remixes).split()) == set(" ".join(known).split())
 
 
 def test_stored_scores_as_a_teacher(tmp_path):

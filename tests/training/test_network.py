@@ -15,6 +15,7 @@ from nezaket.training.examples import Examples
 from nezaket.training.exporting.files import network_files
 from nezaket.training.exporting.transformer import export_transformer
 from nezaket.training.networks import transformer
+from nezaket.training.networks.merging import with_merged_pieces
 from nezaket.training.networks.recurrent import NETWORKS
 from nezaket.training.networks.vocabulary import prune
 from nezaket.training.networks.word_table import word_table
@@ -33,6 +34,27 @@ def vocabulary(tiny_encoder):
 def test_respellings_of_a_piece_share_its_embedding(vocabulary):
     proper, plain, dotless = vocabulary.encode(["türkiye", "turkiye", "türkıye"]).parts
     assert proper.tolist() == plain.tolist() == dotless.tolist()
+
+
+def test_merged_pieces_shorten_texts_and_start_as_the_mean_of_their_parts(vocabulary):
+    word = "şerefsizler"
+    before = vocabulary.encode([word]).parts[0][1:-1]
+    merged = with_merged_pieces(vocabulary, [word] * 9, 40)
+    (after,) = merged.encode([word]).parts[0][1:-1]
+    assert len(before) > 1
+    assert set(merged.sources[[after]].indices) == set(vocabulary.sources[before].indices)
+    assert merged.sources[[after]].sum() == pytest.approx(1)
+
+
+def test_narrowing_drops_the_units_that_do_nothing(tiny_encoder, vocabulary):
+    model = transformer.from_pretrained(str(tiny_encoder), vocabulary, "mean")
+    for layer in model.layers:
+        layer.contract.weight.data[:, ::2] = 0
+    stage, half = trainer.Trained(model, vocabulary), model.shape.inner_width // 2
+    wide = stage.logits(TEXTS, exact=True)
+    model.narrow(half)
+    assert len(model.layers[0].expand.weight) == half
+    np.testing.assert_allclose(stage.logits(TEXTS, exact=True), wide, atol=1e-5)
 
 
 def test_the_network_computes_what_the_pretrained_encoder_does(tiny_encoder, vocabulary):

@@ -8,13 +8,11 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 
-def open_session(graph: bytes, *, bundled: bool = True) -> onnxruntime.InferenceSession:
-    """A graph that is not from a bundle, such as a benchmark's, gets the library's defaults."""
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    if bundled:
-        options.intra_op_num_threads = 1  # A session with no threads of its own survives a fork.
-        options.enable_mem_pattern = False  # It would keep a plan for every length of text.
-        # Bundles come fused already, and the higher levels only slow them.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.intra_op_num_threads = 1  # A session with no threads of its own survives a fork.
+    options.enable_mem_pattern = False  # It would keep a plan for every length of text.
+    # Bundles come fused already, and the higher levels only slow them.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
