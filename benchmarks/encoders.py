@@ -38,7 +38,7 @@ TINY_WORK, MINILM_WORK = 3 * (2 * 12 * 128**2 + 0.15 * 128 * 32_000), 12 * 12 * 
 
 
 def stock_rate(texts, folder):
-    """Batches of 128 texts padded to the longest, in our precision. Padding does not count as tokens."""
+    """Batches of 128 texts padded to the longest, in our precision. Padding does not count."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     steps = STEPS // 4
     encoded = tokenizer(

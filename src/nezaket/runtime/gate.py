@@ -30,8 +30,7 @@ class BandGate:
         widening = np.maximum(settings.short_length / (lengths + 1e-9), 1)
         distances = (first - self._centres) / np.minimum(widening, settings.most_widening)
         inside = (-settings.below <= distances) & (distances <= settings.above)
-        rows: NDArray[np.intp] = inside.any(axis=0).nonzero()[0]
-        return rows
+        return np.asarray(inside.any(axis=0)).nonzero()[0]
 
     def blend(self, first: Floats, second: Floats) -> Floats:
         return self._settings.bias + self._settings.first * first + self._settings.second * second

@@ -117,7 +117,7 @@ def _two_labels(manifest: Manifest, stages: Stages, rows: Examples, gate_share: 
 def _with_calibrated_classes(
     ngrams: Ngrams, rows: Examples, preprocessing: Preprocessing
 ) -> Ngrams:
-    known = rows[rows.classes.any(axis=1)]
+    known = rows[np.flatnonzero(rows.classes.any(axis=1))]
     if not len(known):
         return ngrams
     logits = ngrams.class_logits(normalise(known.texts, preprocessing))
