@@ -9,7 +9,7 @@ from nezaket.runtime.cascade import Cascade
 from nezaket.runtime.logits import sigmoid
 from nezaket.runtime.stages import open_stages
 from nezaket.text.normalise import normalise
-from nezaket.training import augment, distill, lessons
+from nezaket.training import distill, lessons
 from nezaket.training.calibration import choose_threshold
 from nezaket.training.examples import Examples
 from nezaket.training.logistic import fit_logistic
@@ -45,11 +45,10 @@ report_ngrams("N-grams on the official labels", sources.labelled[0])
 report_ngrams("+ Instagram comments", Examples.join(sources.labelled[:2]))
 guide = report_ngrams("+ model-labelled examples", Examples.join(sources.labelled))
 taught = lessons.teach(recipe, sources, guide, CACHE)
-report_ngrams("+ teachers' scores and unlabelled text", taught.real)
-report_ngrams("+ respellings", augment.with_copies(taught.real, guide, recipe.seed))
+report_ngrams("+ teacher's scores and unlabelled text", taught.real)
 bundle = load_bundle(SHIPPED)
 for name, profile in [
-    ("+ remixes", "fast"),
+    ("+ respellings", "fast"),
     ("+ transformer on unsure texts", "balanced"),
     ("+ transformer on all texts", "accurate"),
 ]:

@@ -19,6 +19,7 @@ from nezaket.tables.output import Output
 from nezaket.tables.table import CellBatch, Layout
 
 SMALL, LARGE = 100_000, 1_000_000
+_ROWS_AT_ONCE = 20_000
 FORMATS = ("csv", "csv.gz", "jsonl", "json", "parquet", "txt", "xlsx")
 
 
@@ -37,10 +38,10 @@ def input_file(ending, rows):
         with create_table(
             path, Output(format_of(path), Layout("csv", ["id", "text", "day"]), {})
         ) as write:
-            for start in range(0, rows, 50_000):
+            for start in range(0, rows, _ROWS_AT_ONCE):
                 cells = [
                     [f"{n:019}", text, "02.01.2027"]
-                    for n, text in enumerate(texts(start, 50_000), start)
+                    for n, text in enumerate(texts(start, _ROWS_AT_ONCE), start)
                 ]
                 write(CellBatch(cells, list(range(len(cells)))), {})
     return path

@@ -22,7 +22,7 @@ from benchmarks.common import (
 )
 from nezaket.evaluation.long_texts import long_texts
 
-_PEER_CHARACTERS, _SCANNED_ROWS = 40_000, 100_000
+_PEER_CHARACTERS, _LIMIT_TEXTS, _SCANNED_ROWS = 20_000, 3528, 20_000
 _BERT = "int8 BERT-base"
 _COLD_BERT = """
 import os, sys, numpy
@@ -60,13 +60,12 @@ def predicting(rows):
         ("all test tweets", predict, tweets, whole),
         ("the same with spans", partial(predict, spans=True), tweets, whole),
         ("the same masked", detector.mask, tweets, whole),
-        ("100,000 tweets", predict, scan.texts(0, _SCANNED_ROWS), whole),
+        ("100,000 tweets", predict, scan.texts(0, 100_000), whole),
     ]:
         count = _PEER_CHARACTERS * len(texts) // sum(map(len, texts))
         theirs = rate(bert, random.Random(0).sample(texts, min(count, len(texts))), size)
-        ours = statistics.median(rate(work, texts, size) for _ in range(3))
-        limit = limits.detector_rate(texts)
-        report(f"`predict`, {name}", ours, _BERT, theirs, limit)
+        limit = limits.detector_rate(texts[:_LIMIT_TEXTS])
+        report(f"`predict`, {name}", rate(work, texts, size), _BERT, theirs, limit)
     return theirs, limit
 
 
