@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -57,13 +58,17 @@ def peak_megabytes(pid):
 def run_command(*arguments):
     """The seconds and peak megabytes of one `nezaket` process."""
     started, peak = time.perf_counter(), 0
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with psutil.Popen([*NEZAKET, *map(str, arguments)], **quiet) as process:
+    command = [*NEZAKET, *map(str, arguments)]
+    with (
+        tempfile.TemporaryFile() as messages,
+        psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=messages) as process,
+    ):
         while process.status() != psutil.STATUS_ZOMBIE:
             peak = max(peak, peak_megabytes(process.pid))
             time.sleep(0.01)
         if process.wait():
-            sys.exit(process.stderr.read().decode())
+            messages.seek(0)
+            sys.exit(messages.read().decode())
     return time.perf_counter() - started, peak
 
 

@@ -1,4 +1,7 @@
-"""How long `train` takes, what it reaches, and what adapting gains and forgets."""
+"""How long `train` takes, what it reaches, and what adapting gains and forgets.
+
+The argument, for adapting, is a bundle that has seen no Instagram comment or validation tweet.
+"""
 
 import csv
 import random

@@ -46,10 +46,10 @@ def rate(work, texts, size):
 
 def predicting(rows):
     """Gives the peer's rate and the limit for tweets."""
-    detector, bert, tweets = nezaket.load(), peers.int8_bert(), rows.texts
+    bert, tweets = peers.int8_bert(), rows.texts
     reviews = texts_of(data("sentiment/film-reviews.tsv"))
     rude = [text for text, offensive in zip(tweets, rows.offensive, strict=True) if offensive]
-    predict, whole = detector.predict, sys.maxsize
+    predict, whole = nezaket.Detector.predict, sys.maxsize
     for name, work, texts, size in [
         ("one tweet a call", predict, tweets, 1),
         ("100 tweets a call", predict, tweets, 100),
@@ -59,13 +59,14 @@ def predicting(rows):
         ("offensive tweets", predict, rude, whole),
         ("all test tweets", predict, tweets, whole),
         ("the same with spans", partial(predict, spans=True), tweets, whole),
-        ("the same masked", detector.mask, tweets, whole),
+        ("the same masked", nezaket.Detector.mask, tweets, whole),
         ("100,000 tweets", predict, scan.texts(0, 100_000), whole),
     ]:
         count = _PEER_CHARACTERS * len(texts) // sum(map(len, texts))
         theirs = rate(bert, random.Random(0).sample(texts, min(count, len(texts))), size)
         limit = limits.detector_rate(texts[:_LIMIT_TEXTS])
-        report(f"`predict`, {name}", rate(work, texts, size), _BERT, theirs, limit)
+        ours = rate(partial(work, nezaket.load()), texts, size)  # Its tokenizer remembers no word.
+        report(f"`predict`, {name}", ours, _BERT, theirs, limit)
     return theirs, limit
 
 

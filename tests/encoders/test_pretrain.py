@@ -149,6 +149,11 @@ def test_two_processes_train_what_one_does(corpus, learned, tmp_path):
     np.testing.assert_allclose(together, alone, atol=0.01)
 
 
+def test_a_student_never_replaces_its_teacher(learned):
+    with pytest.raises(nezaket.InputError, match="is the teacher"):
+        pretrain([__file__], learned[0], replace(SHORT, teacher=str(learned[0])))
+
+
 def test_a_student_learns_its_teachers_guesses(learned, tmp_path):
     """The teacher has read many more words than the student's corpus has."""
     (tmp_path / "other.txt").write_text("bu parka sık sık geliriz")

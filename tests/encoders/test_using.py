@@ -77,6 +77,12 @@ def test_files_keep_every_row_in_order(encoder, tmp_path):
     assert encoder.embed("yarım \ud83d").shape == (32,)
 
 
+def test_a_text_that_is_too_long_is_named(encoder, tmp_path):
+    (tmp_path / "texts.txt").write_text("kısa\n" + "a" * 100_001, "utf-8")
+    with pytest.raises(nezaket.InputError, match=r"text 2 of .*texts\.txt has 100,001"):
+        embed_files([tmp_path / "texts.txt"], tmp_path / "out.npy", encoder)
+
+
 def test_zero_shot_picks_the_nearest_filled_template(cli, encoder, tiny_bert, cache, tmp_path):
     (choice,) = ZeroShot(list(TOPICS), "konu {} {x}", encoder).classify("konu yemek {x}")
     assert (choice.label, choice.scores["yemek"]) == ("yemek", pytest.approx(1))

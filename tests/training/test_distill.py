@@ -87,6 +87,7 @@ def test_scores_can_be_stored_by_key_with_a_category(tmp_path):
     teacher = teachers.ready_made(str(write_csv(tmp_path / "scores.csv", rows)), tmp_path)
     soft = teachers.soft_labels([teacher], [POLITE, "@birisi SALAK MISIN SEN?"])
     np.testing.assert_allclose(soft.targets, [np.nan, 0.9], atol=1e-6)
+    assert not len(teachers.soft_labels([teacher, teachers.ready_made("shipped", tmp_path)], []))
     assert soft.classes.round().tolist() == [[0, 0, 0, 0], [0, 0, 1, 0]]
 
 

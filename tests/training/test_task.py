@@ -23,6 +23,7 @@ def rows_of(counts):
         ({"1": 40, "1.0": 20, "0": 20}, [], ["0", "1"]),
         ({"spam": 20, "ham": 60}, [], ["ham", "spam"]),
         ({"spam": 20, "ham": 60}, ["HAM"], ["spam", "ham"]),
+        ({"spam": 20, "other": 60}, [], ["other", "spam"]),
         ({"temiz": 20, "kaba": 60}, [], ["temiz", "kaba"]),
         (
             {"İyi": 20, " iyi ": 5, "IYI": 5, "çok kötü": 20, "ÇOK  KÖTÜ": 9},
@@ -46,6 +47,7 @@ def test_labels_are_the_users_own(counts, positive, labels):
         ({"OFF": 30, "off ": 30}, [], "from 2 to 100 labels, and labels.csv has 1"),
         ({str(n): 1 for n in range(200)}, [], "has 200 .*--label-column"),
         ({"OFF": 30, "NOT": 30, "OF": 1}, [], "'OF' has 1; add rows"),
+        ({"NOT": 30, "a": 30, "b": 30}, ["NOT"], "both sides would be called NOT"),
         ({"a": 30, "b": 30}, ["c"], "no row of labels.csv has the label 'c'"),
         ({"a": 30, "b": 30}, ["a", "b"], "leave at least one out"),
     ],

@@ -10,7 +10,7 @@ from nezaket.bundle.folder import FILES
 from nezaket.evaluation.evaluate import evaluate
 from nezaket.tables.labelled import read_rows
 from nezaket.tables.table import ReadOptions
-from nezaket.training import stages
+from nezaket.training import stages, teachers
 from nezaket.training.settings import Settings
 from nezaket.training.train import train
 from support import TOPICS, read_csv, topic_rows, write_csv
@@ -79,10 +79,27 @@ def test_a_model_of_many_labels_refuses_what_needs_two(trained):
         detector.with_settings(threshold=0.5)
     with pytest.raises(nezaket.InputError, match="two labels"):
         evaluate(detector, rows, recall=0.9)
+    with pytest.raises(nezaket.InputError, match="two labels"):
+        detector.mask("hakem")
+    with pytest.raises(nezaket.InputError, match="two labels"):
+        teachers.ready_made(str(trained / "ngram-3"), trained)
     with pytest.raises(nezaket.InputError, match=r"line \d+: expected"):
         evaluate(nezaket.load(trained / "ngram-2"), rows)
     with pytest.raises(nezaket.InputError, match="ensemble's rule is for two labels"):
         train(trained / "labels-3.csv", trained / "none", Settings("ensemble"))
+
+
+def test_comparing_models_whose_positive_labels_differ(trained, tmp_path):
+    ours = nezaket.load(trained / "ngram-2")
+    train(trained / "labels-2.csv", tmp_path / "other", Settings("ngram"), positive=ours.labels[:1])
+    rows = read_rows(trained / "unseen-2.csv", ReadOptions())
+    figures = evaluate(ours, rows, compare=nezaket.load(tmp_path / "other")).figures
+    assert figures["comparison"]["macro_f1"] > 0.85
+
+
+def test_a_blocked_term_is_read_as_the_model_reads_texts(trained):
+    detector = nezaket.load(trained / "ensemble-2", policy=nezaket.Policy(block=["b0nus"]))
+    assert detector.predict("b0nus").score == 1
 
 
 def test_a_failed_run_leaves_the_old_bundle_whole(trained, bundle_copy, detector, monkeypatch):

@@ -1,7 +1,6 @@
 """nezaket zero-shot"""
 
 import os
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Annotated
 
@@ -35,22 +34,22 @@ def zero_shot(
     """Choose among your labels, with no training."""
     from nezaket.tables.files import expand
     from nezaket.tables.table import ReadOptions
-    from nezaket.tables.texts import in_batches, stream_texts
 
     if bool(texts) == bool(file):
         raise InputError("expected either texts or --file, and not both")
     if texts and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
         raise InputError(f"{texts[0]} is a file; give it with --file")
     reading = ReadOptions(column, format, encoding, separator, quotes, sheet, header)
-    given: Iterable[str] = texts or stream_texts(expand([str(file)]), reading)
+    paths = expand([str(file)]) if file else []
     names = [name.strip() for name in labels.split(",") if name.strip()]
     with needs_extra("train"):
+        from nezaket.encoders.vector_files import read_batches
         from nezaket.encoders.zero_shot import ZeroShot, filled_templates
 
         filled_templates(names, template)
         chooser = ZeroShot(names, template, open_encoder(encoder, int8, cache))
     with until_the_pipe_closes():
-        for batch in in_batches(given):
+        for batch in [texts] if texts else read_batches(paths, reading):
             for text, choice in zip(batch, chooser.classify(batch), strict=True):
                 if as_json:
                     print_json({"text": text, **asdict(choice)})

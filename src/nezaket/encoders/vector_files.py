@@ -1,6 +1,6 @@
 """Embeds the texts of files of any size, into .npy or Parquet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +10,7 @@ from tqdm import tqdm
 from nezaket.atomic import atomic_file
 from nezaket.encoders.embedding import Encoder, Vectors, tokenisable
 from nezaket.errors import InputError
-from nezaket.runtime.detector import PathName
+from nezaket.runtime.detector import PathName, refusal
 from nezaket.tables.files import check_target, expand
 from nezaket.tables.table import ReadOptions
 from nezaket.tables.texts import in_batches, stream_texts
@@ -49,6 +49,19 @@ def check_files(inputs: Sequence[PathName], output: PathName) -> list[Path]:
     return paths
 
 
+def read_batches(paths: Sequence[Path], reading: ReadOptions) -> Iterator[list[str]]:
+    """A text that is too long is named by its file and its place there."""
+
+    def texts() -> Iterator[str]:
+        for path in paths:
+            for number, text in enumerate(stream_texts([path], reading), 1):
+                if error := refusal(text, f"text {number} of {path}"):
+                    raise error
+                yield text
+
+    return map(tokenisable, in_batches(texts()))
+
+
 def embed_files(
     inputs: Sequence[PathName],
     output: PathName,
@@ -63,9 +76,7 @@ def embed_files(
 
         def embedded() -> _Embedded:
             nonlocal rows
-            for batch in map(
-                tokenisable, in_batches(stream_texts(paths, reading or ReadOptions()))
-            ):
+            for batch in read_batches(paths, reading or ReadOptions()):
                 yield batch, encoder.embed(batch)
                 rows += len(batch)
                 bar.update(len(batch))

@@ -62,7 +62,7 @@ def evaluate(
         if wanted is not None:
             figures[f"threshold_for_{name}"] = _threshold_for(Curve.of(truth, scores), name, wanted)
     if compare:
-        figures["comparison"] = _comparison(compare, rows.texts, truth, chosen)
+        figures["comparison"] = _comparison(compare, names, rows.texts, truth, chosen)
     if with_robustness:
         inputs = (detector, rows.texts, truth == 1, chosen == 1)
         figures["robustness"] = robustness.retyping_report(*inputs)
@@ -86,9 +86,12 @@ def _threshold_for(curve: Curve, name: str, wanted: float) -> dict[str, float]:
     }
 
 
-def _comparison(other: Detector, texts: list[str], truth: Array, chosen: Array) -> dict[str, Any]:
+def _comparison(
+    other: Detector, names: Sequence[str], texts: list[str], truth: Array, chosen: Array
+) -> dict[str, Any]:
     """A paired bootstrap; `difference` is this detector's macro-F1 less the other's."""
-    theirs, count = labels.chosen_numbers(other.labels, other.predict(texts)), len(other.labels)
+    order = names if set(names) == set(other.labels) else other.labels
+    theirs, count = labels.chosen_numbers(order, other.predict(texts)), len(order)
     our_f1, their_f1 = (metrics.macro_f1_of_labels(truth, each, count) for each in (chosen, theirs))
     differences = np.subtract(*metrics.resampled_macro_f1(count, truth, chosen, theirs))
     rarer_side = min(np.sum(differences <= 0), np.sum(differences >= 0))

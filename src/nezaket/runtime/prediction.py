@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from nezaket.errors import InputError
+
 Action = Literal["allow", "review", "block"]
 
 SCORE_DECIMALS = 6
@@ -47,6 +49,8 @@ class Prediction:
 
     def mask(self, text: str) -> str:
         """The predicted text with one * for each character of each span."""
+        if self.offensive is None:
+            raise InputError("masking needs a model of two labels; train one with --positive")
         parts, position = [], 0
         for span in self.spans:
             parts += [text[position : span.start], "*" * (span.end - span.start)]

@@ -24,7 +24,9 @@ def _matches(
 class SiteTerms:
     def __init__(self, policy: Policy, preprocessing: Preprocessing) -> None:
         self._preprocessing = preprocessing
-        self._allow, self._block = compile_terms(policy.allow), compile_terms(policy.block)
+        self._allow, self._block = (
+            compile_terms(terms, preprocessing) for terms in (policy.allow, policy.block)
+        )
 
     def apply(self, original: str, normalised: str) -> tuple[str, list[Span]]:
         """The text with allowed terms blanked, and each blocked term that is not inside one."""

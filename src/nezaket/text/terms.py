@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from nezaket.text.alphabet import without_turkish_letters
-from nezaket.text.normalise import normalise
+from nezaket.text.normalise import Preprocessing, normalise
 
 _SOFTENED = {"k": "ğg", "p": "b", "ç": "c", "t": "d"}
 _CONSONANTS = {"D": "[dt]", "C": "[cç]", "K": "[kğg]", "Ş": "[şs]"}
@@ -53,11 +53,15 @@ def _ending(term: str) -> str:
     return f"'?{_SUFFIXES.translate(letters)}(?<!')"
 
 
-def compile_terms(terms: Sequence[str]) -> re.Pattern[str]:
+def compile_terms(
+    terms: Sequence[str], preprocessing: Preprocessing = "nezaket"
+) -> re.Pattern[str]:
     """Whole words or phrases with noun suffixes; a term that ends in * takes any ending."""
     stems: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for term in normalise(terms):
-        stems[-term.count(" "), _ending(term)].append(_stem(term.removesuffix("*")))
+    for given, term in zip(terms, normalise(terms, preprocessing), strict=True):
+        if stem := term.removesuffix("*"):  # The paper's preprocessing drops all punctuation.
+            ending = _ending(stem + "*" if given.endswith("*") else term)
+            stems[-term.count(" "), ending].append(_stem(stem))
     # Phrases come first, so that one wins over its own first word.
     groups = [f"(?:{'|'.join(stems[key])}){key[1]}" for key in sorted(stems)]
     return re.compile(rf"(?<!\w)(?:{'|'.join(groups) or '(?!)'})(?!\w)")

@@ -71,4 +71,5 @@ def teach(recipe: Recipe, sources: Sources, guide: Ngrams, cache_root: Path) -> 
         teacher = teachers.fine_tuned(settings, vocabulary, known, guide, seed, place)
         panel.append(teachers.calibrated(teacher, validation))
     remixes = remix(known, unlabelled, recipe.unlabelled.remixes, seed)
-    return Lessons(_real(recipe, sources, unlabelled, panel), _scored(panel, remixes))
+    real = _real(recipe, sources, unlabelled, panel) if recipe.fine_tuned_teachers else known
+    return Lessons(real, _scored(panel, remixes))

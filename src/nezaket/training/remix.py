@@ -50,6 +50,8 @@ _WAYS = [_cut, _cut, _spliced, _inserted, _thinned, _swapped]
 
 def remix(scored: Examples, others: Sequence[str], count: int, seed: int) -> list[str]:
     """Up to `count` different texts, each from one of `scored` and any second text."""
+    if not count:
+        return []
     dice, known = random.Random(seed), normalise([*scored.texts, *others])
     texts = [text.split() or [""] for text in known]
     pulls = (scored.weights * (_HARMLESS_PULL + scored.targets)).tolist()

@@ -70,7 +70,9 @@ def _positive_ones(rows: LabelledRows, positive: Sequence[str]) -> set[str]:
     if len(counts) > 2:
         are_categories = len(marked) < len(counts) and all(map(category_of, marked))
         return marked if are_categories else set()
-    return {min(counts, key=lambda x: (x not in marked, not is_offensive_label(x), counts[x], x))}
+    # Beside one other label, "other" means the rest, and not that category of offence.
+    named = {x for x in counts if is_offensive_label(x) and category_of(x) != "other"}
+    return {min(counts, key=lambda x: (x not in marked, x not in named, counts[x], x))}
 
 
 def groups_of(texts: Sequence[str]) -> list[str]:
@@ -118,6 +120,8 @@ def task_of(rows: LabelledRows, positive: Sequence[str] = (), seed: int = 0) -> 
         if not rest:
             raise InputError("every label is named with --positive; leave at least one out")
         names = [min(rest) if len(rest) == 1 else "NOT", min(marked) if len(marked) == 1 else "OFF"]
+        if names[0] == names[1]:
+            raise InputError(f"both sides would be called {names[0]}; choose another --positive")
         targets = [label in marked for label in rows.labels]
         if len(marked) > 1 and all(map(category_of, marked)):
             categories = list(CATEGORIES)

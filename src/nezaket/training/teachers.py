@@ -74,7 +74,7 @@ def cached(teacher: Teacher, folder: Path) -> Teacher:
             with atomic_file(folder / f"scores-{part[0]}.npz") as file:
                 np.savez(file, keys=part, logits=scored)
             known.update(zip(part, scored, strict=True))
-        return np.array([known[key] for key in keys], np.float32)
+        return np.array([known[key] for key in keys], np.float32).reshape(-1, 1 + len(CATEGORIES))
 
     return logits
 
@@ -167,6 +167,8 @@ def ready_made(name: str, cache_root: Path) -> Teacher:
         return _stored(path)
     if name == "shipped" or (path / MANIFEST).exists():
         detector = load(None if name == "shipped" else path, profile="accurate")
+        if (count := len(detector.labels)) > 2:
+            raise InputError(f"a teacher should have two labels, and {name} has {count}")
         return cached(
             lambda texts: _without_categories(logit([p.score for p in detector.predict(texts)])),
             cache_folder(cache_root, "teacher", detector.version),
@@ -185,7 +187,7 @@ def calibrated(teacher: Teacher, validation: Examples) -> Teacher:
     bias, slope = fit_logistic([checked[known]], labels)
 
     def logits(texts: Sequence[str]) -> Logits:
-        found = teacher(texts).reshape(len(texts), 1 + len(CATEGORIES))
+        found = teacher(texts)
         found[:, 0] = bias + slope * found[:, 0]
         return found
 

@@ -113,6 +113,8 @@ def pretrain(
     check_holds_only(output, _OUR_FILES, "an encoder made here")
     if output.is_dir() and any(output.iterdir()) and not (output / "loss.csv").exists():
         raise InputError(f"{output} holds another model; choose an empty folder")
+    if output.resolve() in (Path(x).resolve() for x in (settings.teacher, settings.tokenizer) if x):
+        raise InputError(f"{output} is the teacher or the tokenizer; choose another folder")
     if not all(path.is_file() and path != STANDARD_STREAM for path in paths):
         raise InputError("the corpus is read more than once, so it cannot be a pipe; give files")
     text = Corpus(paths, reading or ReadOptions(), settings.fewest_words)
