@@ -68,7 +68,7 @@ def test_the_result_is_a_standard_folder_with_turkish_casing(learned):
     assert tokenizer.tokenize(LINE) == ["ışık", "izmir", "'", "de", "çok", "güzel", "söndü"]
     model = transformers.AutoModel.from_pretrained(folder)
     assert model(**tokenizer(LINE, return_tensors="pt")).last_hidden_state.shape == (1, 9, 128)
-    assert history[-1][2] < history[0][2] - 1
+    assert history[-1][1] < history[0][1] - 2
     assert "<polyline" in (folder / "loss.svg").read_text()
     (guesses,) = MaskFiller(folder).fill("ışık izmir'de çok [MASK] söndü", top=10)
     assert "güzel" in [guess.piece for guess in guesses]
@@ -111,7 +111,7 @@ def test_a_killed_run_resumes_exactly(corpus, learned, tmp_path, monkeypatch):
         pretrain([corpus], tmp_path / "killed", settings, cache=tmp_path)
     assert pretrain([corpus], tmp_path / "killed", settings, cache=tmp_path) == whole
     assert seen == [1, 2, 3, 3, 4]
-    assert whole[0][2] < learned[1][0][2]
+    assert whole[0][1] < learned[1][0][1] - 1
     torch.testing.assert_close(
         weights(tmp_path / "killed"), weights(tmp_path / "whole"), rtol=0, atol=0
     )

@@ -25,7 +25,7 @@ def test_the_interval_matches_resampling_rows():
         metrics.macro_f1(TRUTH[rows], flagged[rows])
         for rows in DICE.integers(400, size=(2000, 400))
     ]
-    found = metrics.interval(*metrics.resampled_macro_f1(TRUTH, flagged))
+    found = metrics.interval(*metrics.resampled_macro_f1(2, TRUTH, flagged))
     assert found == pytest.approx(metrics.interval(by_rows), abs=0.01)
 
 

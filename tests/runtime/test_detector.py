@@ -134,6 +134,18 @@ def test_masking(detector, text, masked):
     assert detector.mask(text) == masked
 
 
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("bekle bekle canim sikildi", "NOT"),
+        ("bu dizide icim sikildi", "NOT"),
+        ("bekle bekle ebem sikildi", "OFF"),
+    ],
+)
+def test_the_neighbours_decide_a_word_typed_without_turkish_letters(detector, text, label):
+    assert detector.predict(text).label == label
+
+
 def test_an_attack_with_no_rude_word_gets_the_span_of_its_sentence(detector):
     attack = "Senin gibilerin bu ülkede yeri yok."
     for before in ("Bak şimdi. ", "bak şimdi \n"):

@@ -25,7 +25,7 @@ from nezaket.training.ngram_fit import as_stored
 
 _LONG_FALSE_ALARMS = 0.08
 """The share of harmless 2,000-character texts that may be flagged."""
-_MISLABELLED = 0.03
+_MISLABELLED = 0.02
 """The highest-scoring NOT texts are left out of those, since many are offensive."""
 _HARMLESS_WITH_RUDE_WORD = 0.03
 """The share of harmless texts that may hold a word strong enough to be a span."""
