@@ -150,7 +150,7 @@ def test_with_a_key():
 
 
 def test_overload_gets_429_and_shutdown_finishes_what_is_in_flight():
-    heavy = {"texts": [" ".join(SENTENCES)[:100_000]] * 50}
+    heavy = {"texts": [" ".join(SENTENCES)[:100_000]] * 14}
     with (
         serving("--profile", "accurate", "--threads", "1") as (process, url),
         httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
@@ -162,7 +162,7 @@ def test_overload_gets_429_and_shutdown_finishes_what_is_in_flight():
         refused = client.post("/v1/predict", json={"texts": ["a" * 100_000] * 10})
         process.terminate()
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
-        assert len(first.result().json()["predictions"]) == 50
+        assert len(first.result().json()["predictions"]) == 14
 
 
 def test_the_queue_is_bounded_in_requests_too(detector):

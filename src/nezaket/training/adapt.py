@@ -32,7 +32,8 @@ from nezaket.training.ngram_fit import as_stored, feature_matrix
 
 FEWEST_ROWS = 20
 _HELD_OUT_FOLDS = 2
-_PATTERN_DEVIATION, _MEMORY_DEVIATION, _POOLED_DEVIATION = 1.0, 3.0, 0.02
+_PATTERN_DEVIATION, _MEMORY_DEVIATION, _POOLED_DEVIATION = 2.5, 9.0, 0.02
+_RATE_DEVIATION = 0.2  # A few rows say little of a rate, and their errors are there to be learned.
 
 
 def _cascade(bundle: Bundle, profile: Profile) -> Cascade:
@@ -47,7 +48,7 @@ def _read(bundle: Bundle, examples: Examples) -> Reading:
 def _at_the_users_rate(logits: Floats, examples: Examples) -> Floats:
     """A sample with many offences says nothing of other texts, so that shift is not learned."""
     (shift,), _ = fit_linear(
-        np.ones((len(logits), 1), np.float32), examples, np.ones(1), offsets=logits
+        np.ones((len(logits), 1), np.float32), examples, np.full(1, _RATE_DEVIATION), offsets=logits
     )
     return logits + float(shift)
 
