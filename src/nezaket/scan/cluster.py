@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nezaket.atomic import remove_leftovers
 from nezaket.errors import InputError, NezaketError
 from nezaket.runtime.detector import Detector
 from nezaket.scan.job import Job, Piece, check
@@ -113,5 +114,6 @@ def scan(
     with journal(job), ray_session(address, detector.threads):
         write_all(job, scored(), summary.notes)
     if job.to_folder:
+        remove_leftovers(job.output)  # A worker may have been killed while it wrote.
         (job.output / FINISHED_MARK).touch()
     return summary
